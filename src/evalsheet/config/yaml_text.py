@@ -1,0 +1,81 @@
+"""YAML as text with line numbers. The schema types the scalars, so `no` stays "no"."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from evalsheet.errors import EvalsheetError
+from evalsheet.wording import quoted
+
+MOST_BYTES = 4_000_000
+MOST_VALUES = 500_000
+MOST_DEPTH = 20
+
+KeyPath = tuple[str | int, ...]
+
+
+def read_yaml(path: Path) -> tuple[Any, dict[KeyPath, int]]:
+    """The file's content, and the line of each key and list item."""
+    try:
+        if path.stat().st_size > MOST_BYTES:
+            raise EvalsheetError(f"{path}: a config may hold at most {MOST_BYTES:,} bytes.")
+        data = path.read_bytes()
+        _refuse_deep_nesting(data, path)
+        root = yaml.compose(data, yaml.CBaseLoader)
+    except OSError as error:
+        raise EvalsheetError(f"{path}: {error.strerror}.") from error
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise EvalsheetError(
+            f"{path}, line {line}: not valid YAML: {error.problem}. Indent with spaces, and put "
+            "single quotes around a value that holds any of : # { } * \\"
+        ) from error
+    except yaml.YAMLError as error:
+        raise EvalsheetError(f"{path}: not UTF-8 text. Save the config as UTF-8.") from error
+    builder = _Builder(path)
+    return builder.build(root, ()) if root else None, builder.lines
+
+
+def _refuse_deep_nesting(data: bytes, path: Path) -> None:
+    # The composer recurses in C, where running out of stack cannot be caught.
+    depth = 0
+    for event in yaml.parse(data, yaml.CBaseLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent)
+        depth -= isinstance(event, yaml.CollectionEndEvent)
+        if depth > MOST_DEPTH:
+            raise EvalsheetError(f"{path}: nested more than {MOST_DEPTH} levels deep.")
+
+
+class _Builder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.lines: dict[KeyPath, int] = {}
+        self.values = 0
+
+    def build(self, node: yaml.Node, keys: KeyPath) -> Any:
+        self.values += 1
+        if self.values > MOST_VALUES or len(keys) > MOST_DEPTH:
+            raise self.error(node, f"aliases expand past {MOST_VALUES:,} values, or without end")
+        self.lines.setdefault(keys, node.start_mark.line + 1)
+        if isinstance(node, yaml.ScalarNode):
+            is_null = not node.style and node.value in ("", "~", "null", "Null", "NULL")
+            return None if is_null else node.value
+        if isinstance(node, yaml.SequenceNode):
+            return [self.build(item, (*keys, index)) for index, item in enumerate(node.value)]
+        return self.mapping(node, keys)
+
+    def mapping(self, node: yaml.Node, keys: KeyPath) -> dict[str, Any]:
+        own: dict[str, Any] = {}
+        for key, value in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                raise self.error(key, "a key must be plain text")
+            if key.value in own:
+                raise self.error(key, f"the key {quoted(key.value)} is repeated. Keep one")
+            self.lines[(*keys, key.value)] = key.start_mark.line + 1
+            own[key.value] = self.build(value, (*keys, key.value))
+        inherited = own.pop("<<") if isinstance(own.get("<<"), dict) else {}
+        return inherited | own
+
+    def error(self, node: yaml.Node, message: str) -> EvalsheetError:
+        return EvalsheetError(f"{self.path}, line {node.start_mark.line + 1}: {message}.")
