@@ -1,0 +1,231 @@
+"""Read everything that a config names, for binary, multiclass and multilabel tasks."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow.compute as pc
+
+from evalsheet.config import Config, Model
+from evalsheet.errors import EvalsheetError
+from evalsheet.inputs import join
+from evalsheet.inputs.classes import Codebook
+from evalsheet.inputs.encode import LACKING, encode
+from evalsheet.inputs.formats import open_table, read_options
+from evalsheet.inputs.layout import GROUP, ID, TRUTH, WEIGHT
+from evalsheet.inputs.pairing import pair_with_baseline
+from evalsheet.inputs.plan import Input
+from evalsheet.inputs.rows import Problem, Rows
+from evalsheet.inputs.scheme import Scheme, choose_averaging, settle
+from evalsheet.inputs.scores import Outputs, describe_outputs, standard_scores
+from evalsheet.inputs.shard import Frame, Shard, read_shard, require_rows
+from evalsheet.inputs.sources import describe
+from evalsheet.results import RowAccount
+
+
+@dataclass
+class Overlap:
+    """What the validation and test rows have in common, where both files can tell."""
+
+    same_id: tuple[Rows, Rows] | None = None
+    """The validation rows, and the test rows with the same ids, in the test file's order."""
+    groups: int | None = None
+
+
+@dataclass
+class Predictions:
+    """One model's rows, in parts."""
+
+    model: Model
+    outputs: Outputs
+    test: list[Rows] = field(default_factory=list)
+    validation: list[Rows] = field(default_factory=list)
+    accounts: list[RowAccount] = field(default_factory=list)
+    paired: bool = False
+    pairing: str = "Counts do not say which rows each model got right."
+    overlap: Overlap = field(default_factory=Overlap)
+
+
+@dataclass
+class Dataset:
+    scheme: Scheme
+    models: list[Predictions]
+    notes: list[str]
+
+
+Shards = dict[tuple[str | None, str], list[Shard]]
+"""By model and split."""
+
+
+def load_dataset(config: Config, inputs: list[Input]) -> Dataset:
+    shards = {(entry.model, entry.split): _read(config, entry) for entry in inputs}
+    dataset = interpret(config, inputs, shards)
+    for group in shards.values():
+        for shard in group:
+            encode(shard, dataset.scheme, config.missing == "drop")
+    wholes = _whole_tests(config, dataset, shards)
+    for predictions in dataset.models:
+        if predictions.model.counts is None:
+            _fill(config, predictions, dataset.scheme.problem, shards, wholes)
+    return dataset
+
+
+def _read(config: Config, entry: Input) -> list[Shard]:
+    others = (open_table(source, read_options(config)) for source in entry.sources[1:])
+    return [read_shard(entry.first, entry.plan), *(read_shard(t, entry.plan) for t in others)]
+
+
+def interpret(config: Config, inputs: list[Input], shards: Shards) -> Dataset:
+    """Settle the classes and each model's outputs. Needs the shards' spellings, not their rows."""
+    for group in shards.values():
+        require_rows(group)
+    everything = [shard for group in shards.values() for shard in group]
+    scheme = settle(config, everything) if everything else _scheme_for_counts(config)
+    models = []
+    for model in config.predictions:
+        if model.counts:
+            models.append(_from_counts(config, model, scheme.problem))
+        else:
+            own = shards[model.name, "test"] + shards.get((model.name, "validation"), [])
+            models.append(Predictions(model, describe_outputs(config, model, own, scheme.problem)))
+    notes = [*(entry.note() for entry in inputs), *scheme.book.notes]
+    notes += [predictions.outputs.note for predictions in models]
+    return Dataset(scheme, models, [note for note in dict.fromkeys(notes) if note])
+
+
+def _scheme_for_counts(config: Config) -> Scheme:
+    positive = config.positive or "positive"
+    names = config.classes or {
+        name: name for name in (f"not {positive}" if config.positive else "negative", positive)
+    }
+    book = Codebook(known=len(names))
+    for spelling, name in names.items():
+        book.add(name, spelling)
+    if not config.positive and book.code("1") >= 0:
+        positive = "1"
+    code = book.named(positive, config, "positive")
+    task = config.task or ("binary" if len(names) == 2 else "multiclass")
+    return Scheme(Problem(task, book.labels, code, choose_averaging(config, task)), book)
+
+
+def _from_counts(config: Config, model: Model, problem: Problem) -> Predictions:
+    assert model.counts
+    count = np.array([model.counts.tp, model.counts.fp, model.counts.fn, model.counts.tn], float)
+    index = config.predictions.index(model)
+    if problem.task != "binary" or problem.positive is None:
+        raise config.error("`counts` need a binary task with a `positive`.", "predictions", index)
+    if not count.any() or config.slices or model.validation is not None:
+        message = "`counts` cannot all be zero, and have no `slices` or `validation`."
+        raise config.error(message, "predictions", index)
+    yes, no = problem.positive, 1 - problem.positive
+    rows = Rows(np.array([yes, no, yes, no]), np.array([yes, yes, no, no]), count=count)
+    account = RowAccount("test", "counts in the config", rows.total, rows.total)
+    return Predictions(model, Outputs(), [rows.take(np.flatnonzero(count))], accounts=[account])
+
+
+def _whole(config: Config, shards: list[Shard]) -> join.Whole:
+    return join.with_unique_ids(join.gather(shards), config.repeated_ids == "drop")
+
+
+def _needs_whole(shards: list[Shard]) -> bool:
+    return shards[0].plan.layout.has("id", "group")
+
+
+def _whole_tests(config: Config, dataset: Dataset, shards: Shards) -> dict[str, join.Whole]:
+    """The test inputs that must be seen whole: joined to their truth, and paired."""
+    tests = {name: group for (name, split), group in shards.items() if name and split == "test"}
+    truth = _whole(config, shards[None, "truth"]) if (None, "truth") in shards else None
+    drop, wholes = config.missing == "drop", {}
+    for name, group in tests.items():
+        if truth is not None or len(tests) > 1 or _needs_whole(group):
+            wholes[name] = _whole(config, group)
+        if truth is not None:
+            wholes[name], note = join.join_truth(wholes[name], truth, drop)
+            dataset.notes.append(note)
+    if config.baseline in wholes:
+        outcomes = pair_with_baseline(wholes, config.baseline, drop)
+        for predictions in dataset.models:
+            if outcome := outcomes.get(predictions.model.name):
+                predictions.paired, predictions.pairing = outcome
+    return wholes
+
+
+def _fill(
+    config: Config,
+    predictions: Predictions,
+    problem: Problem,
+    shards: Shards,
+    tests: dict[str, join.Whole],
+) -> None:
+    name = predictions.model.name
+    wholes = {"test": tests.get(name)}
+    if validation := shards.get((name, "validation")):
+        wholes["validation"] = _whole(config, validation) if _needs_whole(validation) else None
+    for split, whole in wholes.items():
+        parts = getattr(predictions, split)
+        if whole is not None:
+            parts += clean_rows(whole.frame, predictions.outputs, problem)
+        for shard in shards[name, split] if whole is None else ():
+            parts += shard_rows(shard, predictions.outputs, problem)
+        used = sum(rows.total for rows in parts)
+        predictions.accounts.append(account(split, shards[name, split], used))
+        if split == "test" and (None, "truth") in shards:
+            predictions.accounts.append(account("truth", shards[None, "truth"], used))
+    if wholes["test"] is not None and (other := wholes.get("validation")) is not None:
+        predictions.overlap = _overlap(other, wholes["test"], predictions.outputs, problem)
+
+
+def account(split: str, shards: list[Shard], used: int) -> RowAccount:
+    source, read = describe([shard.table.source for shard in shards]), sum(s.read for s in shards)
+    if not used:
+        raise EvalsheetError(f"{source}: no row is left. All lack a value, a match or a weight.")
+    return RowAccount(split, source, read, used, read - used, sum(s.skipped for s in shards))
+
+
+def shard_rows(shard: Shard, outputs: Outputs, problem: Problem) -> list[Rows]:
+    """Move an encoded shard's rows out of it."""
+    parts = []
+    while shard.chunks:
+        parts += clean_rows(shard.chunks.pop(0).frame, outputs, problem)
+    return parts
+
+
+def clean_rows(frame: Frame, outputs: Outputs, problem: Problem) -> list[Rows]:
+    """The frame's usable rows, if it has any. A row of weight zero is not in the sample."""
+    arrays = {key.role: column for key, column in frame.items()}
+    rows = Rows(
+        frame[TRUTH],
+        arrays.get("prediction"),
+        standard_scores(arrays["score"], outputs.score_type, problem)
+        if "score" in arrays
+        else None,
+        arrays.get("confidence"),
+        arrays.get("count"),
+        arrays.get("weight"),
+        arrays.get("square"),
+        join.text_codes(frame[GROUP]) if GROUP in frame and len(frame[GROUP]) else None,
+        {key.name: column for key, column in frame.items() if key.role == "slice"},
+    )
+    unusable = frame.get(LACKING, np.False_) | (frame[WEIGHT] == 0 if WEIGHT in frame else False)
+    if unusable.any():
+        rows = rows.take(np.flatnonzero(~unusable))
+    return [rows] if len(rows) else []
+
+
+def _overlap(
+    validation: join.Whole, test: join.Whole, outputs: Outputs, problem: Problem
+) -> Overlap:
+    overlap = Overlap()
+    if GROUP in validation.frame and GROUP in test.frame:
+        ours, theirs = (set(pc.unique(w.frame[GROUP]).to_pylist()) for w in (validation, test))
+        overlap.groups = len((ours & theirs) - {""})
+    if ID in validation.frame and ID in test.frame:
+        found = join.positions_in(test, validation)
+        shared = np.flatnonzero(found >= 0)
+        pair = validation.take(found[shared]), test.take(shared)
+        lacking = pair[0].frame[LACKING] | pair[1].frame[LACKING]
+        frames = [
+            {k: v for k, v in w.frame.items() if k != WEIGHT} | {LACKING: lacking} for w in pair
+        ]
+        ours_rows, their_rows = (clean_rows(frame, outputs, problem) for frame in frames)
+        overlap.same_id = (ours_rows[0], their_rows[0]) if ours_rows else None
+    return overlap

@@ -1,0 +1,50 @@
+"""File formats. Each opens as a `Table`: a header, and batches of the columns asked for."""
+
+from evalsheet.config import Config
+from evalsheet.errors import EvalsheetError
+from evalsheet.inputs.formats.columnar import FeatherTable, FrameTable, ParquetTable
+from evalsheet.inputs.formats.delimited import open_delimited
+from evalsheet.inputs.formats.records import JsonLinesTable, open_json, open_workbook
+from evalsheet.inputs.formats.table import ReadOptions, Table, reading
+from evalsheet.inputs.names import expected_names
+from evalsheet.inputs.sources import Source
+
+__all__ = ["ReadOptions", "Table", "format_suffix", "open_table", "read_options"]
+
+_COMPRESSED = (".gz", ".bz2", ".zst", ".lz4", ".xz", ".zip")
+_PICKLES = (".pkl", ".pickle", ".joblib", ".npy", ".npz", ".pt", ".pth")
+
+
+def read_options(config: Config) -> ReadOptions:
+    return ReadOptions(config.encoding, config.sheet, expected_names(config))
+
+
+def format_suffix(source: Source) -> str:
+    """The suffix that names the format, looking through any compression."""
+    if source.path is None:
+        return ""
+    suffix = source.path.suffix.lower()
+    return source.path.with_suffix("").suffix.lower() if suffix in _COMPRESSED else suffix
+
+
+def open_table(source: Source, options: ReadOptions) -> Table:
+    suffix = format_suffix(source)
+    if suffix in _PICKLES:
+        raise EvalsheetError(
+            f"{source.name}: {suffix} files can hold pickles, which run code when opened. "
+            "Save the predictions as CSV or Parquet."
+        )
+    with reading(source):
+        if source.path is None:
+            return FrameTable(source)
+        if suffix in (".parquet", ".pq"):
+            return ParquetTable(source)
+        if suffix in (".feather", ".arrow", ".ipc"):
+            return FeatherTable(source)
+        if suffix in (".jsonl", ".ndjson"):
+            return JsonLinesTable(source, options)
+        if suffix == ".json":
+            return open_json(source, options)
+        if suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
+            return open_workbook(source, options)
+        return open_delimited(source, options)

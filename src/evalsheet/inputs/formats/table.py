@@ -1,0 +1,109 @@
+"""What every format provides, and what they share: opening a file and finding its header."""
+
+import io
+import lzma
+import zipfile
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import IO, Any
+
+import pyarrow as pa
+
+from evalsheet.errors import EvalsheetError
+from evalsheet.inputs.names import folded
+from evalsheet.inputs.sources import Source
+
+TITLE_ROWS = 50
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    encoding: str = "utf-8"
+    sheet: str | None = None
+    names: frozenset[str] = frozenset()
+    """Column names, folded, that tell the header from a title above it."""
+
+
+class Table(ABC):
+    """Records under a header. Records are numbered from 0, as `batches` gives them."""
+
+    source: Source
+    header: list[str]
+    missing_hint = ""
+    keeps_blanks = False
+    """Whether an empty record is a row with missing values, not a gap to skip."""
+
+    @abstractmethod
+    def batches(self, columns: list[int]) -> Iterator[pa.RecordBatch]:
+        """The columns at those positions, in that order."""
+
+    def place(self, record: int) -> str:
+        """Where someone with the file open would find a record."""
+        return f"row {record + 1}"
+
+
+@contextmanager
+def reading(source: Source) -> Iterator[None]:
+    """Turn what the parsers raise into a message about the file."""
+    try:
+        yield
+    except (
+        OSError,
+        EOFError,
+        UnicodeError,
+        lzma.LZMAError,
+        zipfile.BadZipFile,
+        pa.ArrowException,
+    ) as error:
+        if isinstance(error, UnicodeError) or "invalid UTF8" in str(error):
+            raise wrong_encoding(source) from error
+        raise EvalsheetError(f"{source.name}: cannot be read: {error}") from error
+
+
+def wrong_encoding(source: Source) -> EvalsheetError:
+    return EvalsheetError(
+        f"{source.name}: not text in the expected encoding. Save it as UTF-8, or name its "
+        "encoding in the config, as in `encoding: cp1252` or `encoding: utf-16`."
+    )
+
+
+def open_bytes(source: Source) -> IO[bytes]:
+    """The file's content, decompressed if its suffix says so."""
+    assert source.path
+    if source.path.suffix == ".xz":  # Arrow knows the other compressions
+        return lzma.open(source.path)
+    if source.path.suffix == ".zip":
+        archive = zipfile.ZipFile(source.path)
+        if len(archive.namelist()) != 1:
+            raise EvalsheetError(f"{source.name}: holds several files. Unpack it, and name one.")
+        return archive.open(archive.namelist()[0])
+    return pa.input_stream(source.path)
+
+
+def open_text(source: Source, options: ReadOptions) -> IO[str]:
+    encoding = "utf-8-sig" if options.encoding == "utf-8" else options.encoding
+    return io.TextIOWrapper(open_bytes(source), encoding, newline="")
+
+
+def known_names(row: Sequence[Any], options: ReadOptions) -> int:
+    return len({folded(str(cell)) for cell in row} & options.names)
+
+
+def filled(row: Sequence[Any]) -> int:
+    return sum(bool(str(cell).strip()) for cell in row)
+
+
+def find_header(rows: Sequence[Sequence[Any]], options: ReadOptions) -> int:
+    """The first row with the most expected names, or else the first that is about full."""
+    top = rows[:TITLE_ROWS]
+    known = [known_names(row, options) for row in top]
+    if max(known):
+        return known.index(max(known))
+    widest = max(map(filled, top))
+    return next(i for i, row in enumerate(top) if filled(row) >= max(widest - 1, min(widest, 2)))
+
+
+def no_rows(source: Source) -> EvalsheetError:
+    return EvalsheetError(f"{source.name}: holds no rows. Check that the export finished.")

@@ -1,0 +1,77 @@
+"""Multilabel cells: lists, lists as Python or JSON print them, and labels between separators."""
+
+import ast
+import re
+from collections.abc import Iterable
+
+from evalsheet.config import Config
+from evalsheet.errors import EvalsheetError
+from evalsheet.inputs.cells import LIST_MARK, is_missing_word
+from evalsheet.inputs.names import tidy
+from evalsheet.wording import listing, quoted
+
+SEPARATORS = "|;,"
+_QUOTED_ITEM = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
+
+
+def is_list(cell: str) -> bool:
+    return cell.endswith(LIST_MARK)
+
+
+def _is_printed_list(cell: str) -> bool:
+    return cell[:1] + cell[-1:] in ("[]", "{}", "()") or cell == "set()"
+
+
+def split(cell: str, separator: str | None) -> list[str]:
+    """The labels in a cell.
+
+    >>> split("a | b", "|"), split("['a, b', 'c']", None), split("[1 2]", None), split("", "|")
+    (['a', 'b'], ['a, b', 'c'], ['1', '2'], [])
+    """
+    if is_list(cell):
+        items = cell.split(LIST_MARK)
+    elif _is_printed_list(cell):
+        inner = cell.removeprefix("set")[1:-1]
+        items = [ast.literal_eval(item) for item in _QUOTED_ITEM.findall(inner)]
+        items = items or inner.split("," if "," in inner else None)
+    else:
+        items = cell.split(separator) if separator else [cell]
+    return [tidy(item) for item in items if item.strip()]
+
+
+def labels_in(cells: Iterable[str], separator: str | None) -> set[str]:
+    return {label for cell in cells for label in split(cell, separator)}
+
+
+def find_separator(cells: set[str], config: Config, place: str) -> str | None:
+    lists = [split(cell, None) for cell in cells if is_list(cell) or _is_printed_list(cell)]
+    _refuse_indicators(lists, place)
+    if config.label_separator:
+        return config.label_separator
+    plain = {cell for cell in cells if not (is_list(cell) or _is_printed_list(cell))}
+    marks = [mark for mark in SEPARATORS if any(mark in cell for cell in plain)]
+    if not marks and _words_recur(plain):
+        raise EvalsheetError(
+            f"{place}: a space may separate labels or be part of one. Add "
+            '`label_separator: " "` for the first, or `label_separator: "|"` for the second.'
+        )
+    if len(marks) > 1:
+        choices = listing((f'`label_separator: "{mark}"`' for mark in marks), last="or")
+        raise EvalsheetError(f"{place}: what separates the labels? Add {choices}.")
+    return marks[0] if marks else None
+
+
+def _words_recur(cells: set[str]) -> bool:
+    """Whether a word of one cell is also in another, as it would be if it were a label."""
+    words = [word for cell in cells if not is_missing_word(cell) for word in set(cell.split())]
+    return len(words) > len(set(words))
+
+
+def _refuse_indicators(lists: list[list[str]], place: str) -> None:
+    flags = {"0", "1", "0.0", "1.0", "0.", "1.", "true", "false", "True", "False"}
+    repeating = [items for items in lists if len(items) > len(set(items))]
+    if repeating and all(set(items) <= flags for items in lists):
+        raise EvalsheetError(
+            f"{place}: {quoted(', '.join(repeating[0]))} is a list of flags, which does not say "
+            "which label each stands for. List the labels themselves, or save a column per label."
+        )

@@ -1,0 +1,175 @@
+"""Settle what the files mean, once all are seen: task, classes, positive class and slices."""
+
+from dataclasses import dataclass
+
+from evalsheet.config import Config
+from evalsheet.errors import EvalsheetError
+from evalsheet.inputs import label_sets
+from evalsheet.inputs.cells import canonical
+from evalsheet.inputs.classes import (
+    Codebook,
+    add_unknown,
+    build_codebook,
+    looks_like_scores,
+    refuse_case_twins,
+)
+from evalsheet.inputs.layout import PREDICTION, TRUTH, Key
+from evalsheet.inputs.rows import Problem
+from evalsheet.inputs.shard import MOST_CLASSES, Shard
+from evalsheet.inputs.sources import natural_order
+from evalsheet.results import Average, Task
+from evalsheet.wording import listing, quoted, quoted_listing
+
+# Pairs of labels, negative first, that say themselves which class is positive.
+CONVENTIONS = (("0", "1"), ("-1", "1"), ("no", "yes"), ("negative", "positive"))
+AVERAGES: dict[Task, tuple[Average, ...]] = {
+    "binary": ("binary", "macro", "weighted", "micro"),
+    "multiclass": ("macro", "weighted", "micro"),
+    "multilabel": ("macro", "weighted", "micro", "samples"),
+    "spans": ("micro", "macro", "weighted"),
+}
+
+
+@dataclass(frozen=True)
+class Scheme:
+    problem: Problem
+    book: Codebook
+    separator: str | None = None
+    """Multilabel: what separates the labels in one cell."""
+
+
+def settle(config: Config, shards: list[Shard]) -> Scheme:
+    truths, predictions = _seen(shards, TRUTH), _seen(shards, PREDICTION)
+    own_columns = {
+        key.name
+        for shard in shards
+        for key in shard.plan.layout.columns
+        if key.name and key.role != "slice"
+    }
+    place = _place(shards, TRUTH)
+    separator = None
+    if config.task == "multilabel":
+        separator = label_sets.find_separator(truths | predictions, config, place)
+        truths, predictions = (label_sets.labels_in(c, separator) for c in (truths, predictions))
+        truths |= own_columns
+    else:
+        _refuse_non_labels(config, shards, truths, place)
+    book = build_codebook(config, truths, predictions, own_columns, place)
+    task = config.task or ("binary" if book.known <= 2 else "multiclass")
+    positive = _positive(config, book, place) if task == "binary" else None
+    add_unknown(book, predictions)
+    _refuse_unusable(config, shards, book, task)
+    averaging = choose_averaging(config, task)
+    classes, unknown = book.labels[: book.known], book.labels[book.known :]
+    problem = Problem(task, classes, positive, averaging, unknown, _slice_values(shards))
+    return Scheme(problem, book, separator)
+
+
+def choose_averaging(config: Config, task: Task) -> Average:
+    if config.averaging and config.averaging not in AVERAGES[task]:
+        raise config.error(
+            f"`averaging: {config.averaging}` does not apply to a {task} task. "
+            f"Choose {listing(AVERAGES[task], last='or')}.",
+            "averaging",
+        )
+    return config.averaging or AVERAGES[task][0]
+
+
+def _seen(shards: list[Shard], key: Key) -> set[str]:
+    return {spelling for shard in shards for spelling in shard.spellings.get(key, ())}
+
+
+def _place(shards: list[Shard], key: Key) -> str:
+    for shard in shards:
+        if key in shard.spellings:
+            return f"{shard.table.source.name}, column {quoted(shard.plan.layout.columns[key])}"
+    return shards[0].table.source.name
+
+
+def _refuse_non_labels(config: Config, shards: list[Shard], truths: set[str], place: str) -> None:
+    if any(map(label_sets.is_list, truths)):
+        raise EvalsheetError(
+            f"{place}: holds lists. Set `task: multilabel` for sets of labels, or `task: spans` "
+            "for the tags of sentences."
+        )
+    rows = max((shard.read for shard in shards if TRUTH in shard.spellings), default=0)
+    if not config.classes and (looks_like_scores(truths) or len(truths) >= max(50, 0.95 * rows)):
+        raise EvalsheetError(
+            f"{place}: {quoted_listing(sorted(truths), most=3)} look like scores or ids, not "
+            "labels. Name the true labels with `columns.truth`, or list these under `classes`."
+        )
+
+
+def _refuse_unusable(config: Config, shards: list[Shard], book: Codebook, task: Task) -> None:
+    unknown = book.labels[book.known :]
+    if looks_like_scores(unknown):
+        raise EvalsheetError(
+            f"{_place(shards, PREDICTION)}: {quoted_listing(unknown, most=3)} look like scores, "
+            "not labels. Name that column under `columns.score`, with `prediction: null`."
+        )
+    if len(book.labels) > MOST_CLASSES:
+        raise EvalsheetError(f"{_place(shards, TRUTH)}: more than {MOST_CLASSES:,} classes.")
+    if not book.labels:
+        raise EvalsheetError(f"{_place(shards, TRUTH)}: every label is missing.")
+    for key in ("positive", "costs", "prevalence"):
+        if task != "binary" and getattr(config, key) is not None:
+            raise config.error(
+                f"`{key}` is for binary tasks, and this one is {task}, with the classes "
+                f"{quoted_listing(book.labels[: book.known])}. Remove it, or correct the labels.",
+                key,
+            )
+
+
+def _positive(config: Config, book: Codebook, place: str) -> int | None:
+    """The positive class. Completes the pair where only one class occurs."""
+    if book.known > 2:
+        raise EvalsheetError(
+            f"{place}: a binary task has two classes, but here are {quoted_listing(book.labels)}."
+        )
+    present = {canonical(label).casefold() for label in config.classes or book.labels}
+    pair = next((pair for pair in CONVENTIONS if present and present <= set(pair)), None)
+    if book.known == 1:
+        _complete_pair(config, book, pair)
+    if config.positive is not None:
+        return book.named(config.positive, config, "positive")
+    if pair:
+        return book.code(pair[1])
+    if config.averaging in (None, "binary") and book.known:
+        choices = listing((f"`positive: {label}`" for label in book.labels), last="or")
+        raise EvalsheetError(
+            f"{place}: which class is the positive one, that the model should find? Add "
+            f"{choices} to the config, or pass --positive. For neither, set `averaging: macro`."
+        )
+    return None
+
+
+def _complete_pair(config: Config, book: Codebook, pair: tuple[str, str] | None) -> None:
+    if pair:
+        book.add(next(label for label in pair if book.code(label) < 0))
+    elif config.positive is not None and book.code(config.positive) < 0:
+        book.add(canonical(config.positive))
+    else:
+        raise config.error(
+            f"the truth has only the class {quoted(book.labels[0])}. List every class under "
+            "`classes`, and name the `positive` one if there are two."
+        )
+    book.known = 2
+
+
+def slice_value(spelling: str) -> str:
+    return spelling.casefold() if spelling.casefold() in ("true", "false") else canonical(spelling)
+
+
+def _slice_values(shards: list[Shard]) -> dict[str, list[str]]:
+    values = {}
+    for shard in shards:
+        for key in shard.spellings:
+            if key.role != "slice" or key.name in values:
+                continue
+            if key.name in shard.plan.edges:
+                values[key.name] = list(shard.spellings[key])
+                continue
+            found = {slice_value(spelling) for spelling in _seen(shards, key)}
+            values[key.name] = sorted(found, key=lambda value: (not value, natural_order(value)))
+            refuse_case_twins(values[key.name], _place(shards, key), "Rename one if they differ")
+    return values

@@ -1,0 +1,84 @@
+"""What a model's scores are, and the one form in which later stages get them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from evalsheet.arrays import Array
+from evalsheet.config import Config, Model
+from evalsheet.config.schema import ScoreType
+from evalsheet.errors import EvalsheetError
+from evalsheet.inputs.layout import SCORE
+from evalsheet.inputs.rows import Problem
+from evalsheet.inputs.shard import Shard
+from evalsheet.wording import quoted
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """What a model's test file gives."""
+
+    labels: bool = True
+    score_type: ScoreType | None = None
+    """None without scores."""
+    note: str | None = None
+
+
+def describe_outputs(
+    config: Config, model: Model, shards: list[Shard], problem: Problem
+) -> Outputs:
+    """`shards` are the model's test shards, then its validation shards."""
+    layout, name = shards[0].plan.layout, shards[0].table.source.name
+    has_labels = layout.has("prediction")
+    if not layout.has("score"):
+        is_implied = layout.has("confidence") and problem.positive is not None
+        return Outputs(has_labels, "probability" if is_implied else None)
+    if SCORE in layout.columns and problem.positive is None:
+        raise EvalsheetError(_single_score_advice(name, layout.columns[SCORE], problem))
+    low = min(shard.score_range[0] for shard in shards)
+    high = max(shard.score_range[1] for shard in shards)
+    if model.score_type in ("logit", "rank") or (low >= 0 and high <= 1):
+        return Outputs(has_labels, model.score_type or "probability")
+    span = f"{name}: the scores run from {low:.10g} to {high:.10g}"
+    if model.score_type is None and (has_labels or model.threshold is not None):
+        return Outputs(has_labels, "rank", f"{span}, so they count as ranks, not probabilities.")
+    raise EvalsheetError(
+        f"{span}, so they are not probabilities. Set `score_type: logit` for log-odds, or "
+        "`score_type: rank` with a `threshold` for any other scale."
+    )
+
+
+def _single_score_advice(file: str, column: str, problem: Problem) -> str:
+    place = f"{file}, column {quoted(column)}"
+    if problem.task == "binary":
+        return f"{place}: whose score is it? Name that class as `positive`."
+    return (
+        f"{place}: one score cannot rank {len(problem.classes):,} classes. Give a column per "
+        'class, as in `columns: {score: "p_{class}"}`. If it is the probability of the predicted '
+        f"class, set `columns: {{confidence: {column}, score: null}}`."
+    )
+
+
+def standard_scores(scores: Array, score_type: ScoreType | None, problem: Problem) -> Array:
+    """One line for a positive class, else one per class. Logits become one-vs-rest log-odds."""
+    if len(scores) == 1 or problem.task == "multilabel":
+        return scores
+    if problem.positive is not None:
+        own = scores[problem.positive]
+        return (own - scores[1 - problem.positive] if score_type == "logit" else own.copy())[None]
+    return _against_the_rest(scores) if score_type == "logit" else scores
+
+
+def _against_the_rest(logits: Array) -> Array:
+    """The log-odds of each softmax probability, which keep their order where it rounds to 1."""
+    columns, top = np.arange(logits.shape[1]), logits.argmax(axis=0)
+    highest = logits[top, columns]
+    shares = np.exp(logits - highest)
+    total = shares.sum(axis=0)
+    shares[top, columns] = 0  # its own result is replaced below
+    odds = logits - highest - np.log(total - shares)
+    others = logits.copy()
+    others[top, columns] = -np.inf
+    second = others.max(axis=0)
+    odds[top, columns] = highest - second - np.log(np.exp(others - second).sum(axis=0))
+    return odds
