@@ -1,0 +1,1 @@
+"""Counts to estimates: every metric, its interval, and differences between models."""

@@ -1,0 +1,76 @@
+"""Metrics that are a mean over rows: the losses, and multilabel's averages over samples."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from evalsheet.arrays import Array
+from evalsheet.inputs.rows import Rows
+from evalsheet.metrics.catalogue import METRICS
+from evalsheet.metrics.influence import UnitInfluence
+from evalsheet.metrics.measure import Kind, Measure, Settings, Wanted, one
+from evalsheet.tally.losses import EPSILON, Moments, row_losses
+from evalsheet.tally.outcomes import Counts
+from evalsheet.tally.summary import Summary
+from evalsheet.tally.units import Spread, Units, dot
+
+SURPRISE = 4.0
+"""The log loss of one confident error, such as a sample may have missed."""
+
+
+def mean_of(name: str, kind: Kind, values: Array, rows: Rows) -> Measure:
+    """The mean of a value between 0 and 1 for each entry of `rows`."""
+    units, total = Units.of(rows), rows.weights.sum()
+    value = min(dot(rows.weights, values) / total, values.max())
+    influence = UnitInfluence(units, [units.total(values - value) / total])
+    support = one(units.support(units.total(np.ones(len(rows)))))
+    return Measure(name, kind, one(value), influence.spread(), support, one(rows.total), influence)
+
+
+def loss_measures(summary: Summary, wanted: Wanted, by_row: bool) -> Iterator[Measure]:
+    names = [name for name in summary.losses if wanted(name, None)]
+    recipe, rows = summary.recipe, summary.rows
+    values = (
+        row_losses(rows, recipe.problem, recipe.score_type) if names and by_row and rows else {}
+    )
+    classes = len(recipe.problem.classes)
+    for name in names:
+        sums = summary.losses[name]
+        measure = (
+            mean_of(name, None, values[name], rows) if rows and values else _of_sums(name, sums)
+        )
+        most = 2.0 if recipe.problem.task == "multiclass" and classes > 2 else 1.0
+        most, error = (-np.log(EPSILON), SURPRISE) if name == "log_loss" else (most, most)
+        # Probabilities printed to two decimals can be this far from a total of 1.
+        is_valid = summary.facts.sum_error <= min(0.005 * classes, 0.1) + 1e-9
+        yield replace(
+            measure,
+            value=one(sums.wx / sums.w if is_valid else np.nan),
+            n=one(summary.total),
+            span=(0, most),
+            support=measure.support * most / error,
+            unseen=error * sums.ww / sums.w**2,
+        )
+
+
+def _of_sums(name: str, sums: Moments) -> Measure:
+    mean = sums.wx / sums.w
+    variance = max(sums.wwxx - 2 * mean * sums.wwx + mean**2 * sums.ww, 0) / sums.w**2
+    spread = Spread(one(variance), one(0))
+    return Measure(name, None, one(mean), spread, one(sums.w**2 / sums.ww), one(0))
+
+
+def sample_measures(rows: Rows, settings: Settings, wanted: Wanted) -> Iterator[Measure]:
+    """Multilabel: each row's own score over its labels, averaged."""
+    assert rows.prediction is not None
+    tp, true, predicted = (
+        flags.sum(axis=0) for flags in (rows.truth & rows.prediction, rows.truth, rows.prediction)
+    )
+    counts = Counts(tp, predicted - tp, true - tp, np.zeros(len(rows)))
+    for name, metric in METRICS.items():
+        if metric.ratio and not metric.needs_negatives and wanted(name, "samples"):
+            own = np.nan_to_num(metric.ratio(settings.beta)(counts), nan=settings.zero_division)
+            yield mean_of(name, "samples", np.where(true + predicted == 0, 1.0, own), rows)
+    if wanted("subset_accuracy", None):
+        yield mean_of("subset_accuracy", None, 1.0 * (counts.fp + counts.fn == 0), rows)

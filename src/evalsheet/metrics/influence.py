@@ -1,0 +1,87 @@
+"""How much each independent unit moves an estimate.
+
+An estimate's variance is the sum of its units' squared influences. That one rule covers
+weights and groups, and a paired difference's influence is the difference of two models'.
+"""
+
+from dataclasses import dataclass
+from typing import Protocol, Self
+
+import numpy as np
+
+from evalsheet.arrays import Array, distinct
+from evalsheet.tally.outcomes import TN, Outcomes
+from evalsheet.tally.units import Spread, Units, dot
+
+
+class Influence(Protocol):
+    @property
+    def units(self) -> Units: ...
+
+    def spread(self) -> Spread: ...
+
+    def __sub__(self, other: Self) -> Self: ...
+
+
+@dataclass(frozen=True)
+class UnitInfluence:
+    """A line of influences, one per unit, for each of some estimates."""
+
+    units: Units
+    lines: list[Array]
+
+    def spread(self) -> Spread:
+        return Spread(*np.array([self.units.spread(line) for line in self.lines]).T)
+
+    def __sub__(self, other: "UnitInfluence") -> "UnitInfluence":
+        lines = [a - b for a, b in zip(self.lines, other.lines, strict=True)]
+        return UnitInfluence(self.units, lines)
+
+
+@dataclass(frozen=True)
+class ClassInfluence:
+    """Influences on an estimate per class, without a table of units by classes.
+
+    Most units are true negatives of most classes: their influence is size times `negative`.
+    The outcomes' entries add `extra` to that.
+    """
+
+    outcomes: Outcomes
+    negative: Array
+    unit: Array
+    label: Array
+    extra: Array
+
+    @classmethod
+    def of(cls, outcomes: Outcomes, gradient: Array) -> "ClassInfluence":
+        """`gradient` has a line for each of TP, FP, FN and TN, and a column per class."""
+        beyond = (gradient[:TN] - gradient[TN]).take(outcomes.label, axis=1)
+        extra = np.einsum("ij,ij->j", beyond, outcomes.amounts)
+        return cls(outcomes, gradient[TN], outcomes.unit, outcomes.label, extra)
+
+    @property
+    def units(self) -> Units:
+        return self.outcomes.units
+
+    def spread(self) -> Spread:
+        units, size, classes = self.units, self.outcomes.size, len(self.negative)
+        usual = (size[self.unit] * self.negative[self.label]) if self.negative.any() else 0.0
+        actual, usual = (usual + self.extra) ** 2, usual**2
+        variance = np.bincount(self.label, units.square[self.unit] * (actual - usual), classes)
+        fourth = np.bincount(self.label, units.fourth[self.unit] * (actual**2 - usual**2), classes)
+        variance = variance + self.negative**2 * dot(units.square, size**2)
+        fourth = fourth + self.negative**4 * dot(units.fourth, (size**2) ** 2)
+        return Spread(variance.clip(0), fourth.clip(0))
+
+    def summed(self) -> UnitInfluence:
+        """The influence on the sum of the classes' estimates."""
+        size = self.outcomes.size
+        line = size * self.negative.sum() + np.bincount(self.unit, self.extra, len(size))
+        return UnitInfluence(self.units, [line])
+
+    def __sub__(self, other: "ClassInfluence") -> "ClassInfluence":
+        unit, label = np.append(self.unit, other.unit), np.append(self.label, other.label)
+        first, entry = distinct([unit, label])
+        extra = np.bincount(entry, np.append(self.extra, -other.extra))
+        negative = self.negative - other.negative
+        return ClassInfluence(self.outcomes, negative, unit[first], label[first], extra)
