@@ -1,0 +1,29 @@
+"""Could chance explain it? Tests that hold on small counts and need no SciPy."""
+
+import math
+
+
+def _divergence(share: float, expected: float) -> float:
+    expected = min(max(expected, 1e-300), 1 - 1e-16)
+    pairs = (share, expected), (1 - share, 1 - expected)
+    return max(sum(p * math.log(p / q) for p, q in pairs if p > 0), 0.0)
+
+
+def at_least(successes: float, trials: float, probability: float) -> float:
+    """An upper bound on the chance of so many successes (Chernoff's; exact if all succeed).
+
+    >>> round(at_least(8, 8, 0.5), 6), at_least(3, 8, 0.5)
+    (0.003906, 1.0)
+    """
+    if successes <= trials * probability:
+        return 1.0
+    return math.exp(-trials * _divergence(successes / trials, probability))
+
+
+def rates_differ(one: float, one_size: float, other: float, other_size: float) -> float:
+    """The two-sided p-value of the G-test. An infinite `other_size` makes `other` a known rate."""
+    if math.isinf(other_size):
+        return math.erfc(math.sqrt(one_size * _divergence(one, other)))
+    pooled = (one * one_size + other * other_size) / (one_size + other_size)
+    half_g = one_size * _divergence(one, pooled) + other_size * _divergence(other, pooled)
+    return math.erfc(math.sqrt(half_g))

@@ -1,0 +1,157 @@
+"""Checks on the scores: their direction, grain and calibration, and the default threshold."""
+
+from evalsheet.checks.case import Case
+from evalsheet.checks.check import Outcome, check, flagged, not_checked, passed
+from evalsheet.metrics.calibration import bins_of
+from evalsheet.metrics.catalogue import f_score
+from evalsheet.metrics.operating import cross_fitted
+from evalsheet.results import Severity
+from evalsheet.tally.steps import POSITIVE
+from evalsheet.wording import counted, figure, percent, quoted_listing
+
+_NEEDS_SCORES = "It needs scores, and rows of more than one class."
+_NEEDS_BINARY_SCORES = "It needs the scores of a binary task, and rows of both classes."
+
+
+@check(
+    "inverted-scores",
+    "error",
+    title="The scores point the wrong way",
+    cause="Mislabelled output",
+    detects="The whole interval of ROC AUC is under 0.5, and the value under {auc}.",
+    why="Rows of the class get lower scores than the rest: the column probably belongs to "
+    "another class.",
+    remedy="Check `positive` and `columns.score`. evalsheet never flips scores itself.",
+)
+def inverted_scores(case: Case, *, auc: float = 0.45) -> Outcome:
+    overall = case.card.main("roc_auc")
+    if overall is None or overall.value is None or overall.high is None:
+        return not_checked(_NEEDS_SCORES)
+    seen = f"ROC AUC is {figure(overall.value)}, where a random ranking has 0.5."
+    if overall.high < 0.5 and overall.value < auc:
+        return flagged(seen, roc_auc=overall.value, high=overall.high)
+    # Among many classes, one can fall under 0.5 by chance: ask for a wide margin.
+    inverted = [
+        row.label
+        for row in case.card.estimates
+        if row.metric == "roc_auc" and row.label and row.high is not None and row.high < auc - 0.1
+    ]
+    if inverted:
+        message = f"ROC AUC is far under 0.5 for {quoted_listing(inverted)}."
+        return flagged(message, roc_auc=overall.value, classes=len(inverted))
+    return passed(seen, roc_auc=overall.value)
+
+
+@check(
+    "roc-hides-precision",
+    "note",
+    title="A high ROC AUC with low precision",
+    cause="Class imbalance",
+    detects="Positives are under {prevalence} of the rows, ROC AUC is over {auc}, and average "
+    "precision or precision is under {precision}.",
+    why="ROC AUC does not depend on prevalence, and so says nothing of how many alarms are false.",
+    remedy="Quote precision or average precision beside it.",
+)
+def roc_hides_precision(
+    case: Case, *, prevalence: float = 0.1, auc: float = 0.9, precision: float = 0.5
+) -> Outcome:
+    steps, area = case.summary.positive_steps, case.value("roc_auc")
+    average, own = case.value("average_precision"), case.card.find("precision", "binary")
+    if steps is None or area is None or average is None or own is None:
+        return not_checked(_NEEDS_BINARY_SCORES)
+    share = steps.totals[POSITIVE] / steps.totals.sum()
+    evidence = {"prevalence": share, "roc_auc": area, "average_precision": average}
+    seen = (
+        f"With {percent(share)} positives, ROC AUC is {figure(area)} and average precision is "
+        f"{figure(average)}."
+    )
+    lowest = min(average, 1 if own.value is None else own.value)
+    if share >= prevalence or area <= auc or lowest >= precision:
+        return passed(seen, **evidence)
+    if own.value:
+        evidence["false_alarms_per_hit"] = alarms = (1 - own.value) / own.value
+        seen += f" At the threshold, each hit comes with {alarms:,.1f} false alarms."
+    return flagged(seen, **evidence)
+
+
+@check(
+    "default-threshold",
+    "note",
+    title="The default threshold loses much",
+    cause="Operating point",
+    detects="A cross-fitted threshold beats the default by {gain} or more, and beyond the "
+    "default's interval.",
+    why="A probability of 0.5 is rarely the best cut for an F score, above all for a rare class.",
+    remedy="Give a `validation` file and set `threshold: tune`.",
+)
+def default_threshold(case: Case, *, gain: float = 0.05) -> Outcome:
+    steps, own = case.summary.positive_steps, case.card.find("f_beta", "binary")
+    if steps is None or not steps.totals.all() or not own or own.value is None or own.high is None:
+        return not_checked(_NEEDS_BINARY_SCORES)
+    facts, default = case.summary.facts, 0.0 if case.summary.recipe.score_type == "logit" else 0.5
+    fits_default = facts.highest_cleared <= default <= facts.lowest_flagged
+    if case.decision.source != "default" and not (case.decision.source is None and fits_default):
+        return passed("The default threshold is not in use.")
+    formula = f_score(case.settings.beta)
+    tuned = float(formula(cross_fitted(steps, formula, case.config.seed)))
+    seen = (
+        f"{case.f_name} is {figure(own.value)} at the default threshold, and about "
+        f"{figure(tuned)} with one that is tuned on other rows (cross-fitted)."
+    )
+    is_worse = tuned - own.value >= gain and tuned > own.high
+    evidence = {"default": own.value, "cross_fitted": tuned, "gain": tuned - own.value}
+    return (flagged if is_worse else passed)(seen, **evidence)
+
+
+@check(
+    "coarse-scores",
+    "warning",
+    title="The scores take few values",
+    cause="Score quality",
+    detects="Fewer than {values:g} distinct scores, over {rows:g} rows or more.",
+    why="Curves through so few points say little. With two values, ROC AUC is balanced accuracy.",
+    remedy="Export unrounded probabilities, and not labels or a few bands.",
+)
+def coarse_scores(case: Case, *, values: float = 10, rows: float = 100) -> Outcome:
+    rankings = case.summary.class_steps.values()
+    if not rankings or case.summary.total < rows:
+        return not_checked(f"It needs scores, for at least {rows:g} rows.")
+    distinct = max(len(steps.score) for steps in rankings)
+    if distinct >= values:
+        return passed(f"The scores take at least {values:g} distinct values.")
+    seen = f"The scores take only {counted(distinct, 'value')} over {case.summary.total:,} rows."
+    return flagged(seen, distinct=distinct)
+
+
+@check(
+    "miscalibration",
+    "note",
+    title="The probabilities are miscalibrated",
+    cause="Score quality",
+    detects="Calibration error is over {error}, and beyond what a calibrated model shows at this "
+    "size. A warning in a clinical domain.",
+    why="A score of 0.8 then does not mean an 80% chance. Resampled or reweighted training data "
+    "is a common cause.",
+    remedy="Recalibrate on validation rows, or set `score_type: rank` if only the order is used.",
+)
+def miscalibration(case: Case, *, error: float = 0.05) -> Outcome:
+    key, ece = case.summary.calibration_key, case.card.find("ece")
+    if key is None or ece is None or ece.value is None:
+        return not_checked("It needs probabilities, with one label for each row.")
+    steps = case.summary.steps[key]
+    mean, deviation = bins_of(steps).chance_error()
+    seen = (
+        f"Calibration error is {figure(ece.value)}. A calibrated model would show about "
+        f"{figure(mean)} on this many rows."
+    )
+    # With groups, the noise of independent rows is too little: the interval must agree.
+    is_clear = case.summary.outcomes.units.group is None or bool(ece.low)
+    if ece.value <= max(error, mean + 3 * deviation) or not is_clear:
+        return passed(seen, ece=ece.value, by_chance=mean)
+    predicted, observed = steps.probability.sum(), steps.totals[POSITIVE]
+    predicted, observed = predicted / steps.totals.sum(), observed / steps.totals.sum()
+    seen += f" The mean probability is {figure(predicted)}, and the rate is {figure(observed)}."
+    severity: Severity | None = "warning" if case.config.policy.clinical else None
+    return flagged(
+        seen, severity, ece=ece.value, by_chance=mean, predicted=predicted, observed=observed
+    )

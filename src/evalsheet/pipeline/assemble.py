@@ -1,0 +1,122 @@
+"""Put a run's parts together as `Results`."""
+
+import base64
+import mimetypes
+
+from evalsheet.checks import CHECKS
+from evalsheet.config import Config
+from evalsheet.config.load import file_stem
+from evalsheet.metrics.catalogue import METRICS, metric_title
+from evalsheet.pipeline.run import Run
+from evalsheet.results import Estimate, Finding, GateResult, MetricNote, Provenance, Results
+from evalsheet.wording import plural
+
+MOST_LOGO_BYTES = 100_000
+_FAILING = {"error": ("error",), "warning": ("error", "warning"), "never": ()}
+
+
+def assemble(
+    config: Config,
+    run: Run,
+    findings: list[Finding],
+    gates: list[GateResult],
+    provenance: Provenance,
+) -> Results:
+    problem, cases = run.problem, [model.case for model in run.models]
+    subject, metrics = cases[0], _estimates(run)
+    beta = config.beta or config.policy.beta
+    failing = [
+        finding
+        for finding in findings
+        if (finding.model, finding.status) == (subject.name, "flagged")
+        and finding.severity in _FAILING[config.fail_on]
+    ]
+    names = {row.metric for row in metrics} | {gate.metric for gate in gates}
+    test = config.predictions[0].test
+    dataset = (file_stem(test) if isinstance(test, str) else "") or "test set"
+    return Results(
+        title=config.title or f"Evaluation of {subject.name}",
+        task=problem.task,
+        domain=config.policy.name,
+        beta=beta,
+        beta_reason=_beta_reason(config),
+        clinical=config.policy.clinical,
+        headline=subject.headline.metric,
+        averaging=None if problem.task == "detection" else problem.averaging,
+        positive=None if problem.positive is None else problem.classes[problem.positive],
+        classes=problem.classes,
+        confidence=config.confidence,
+        unit=run.unit,
+        weighted=run.weighted,
+        passed=not failing and all(gate.passed for gate in gates),
+        fail_on=config.fail_on,
+        baseline=config.baseline if len(cases) > 1 else None,
+        models=[model.report for model in run.models],
+        metrics=metrics,
+        differences=[row for case in cases for row in case.differences],
+        comparisons=[case.comparison for case in cases if case.comparison],
+        thresholds=[row for model in run.models for row in model.thresholds],
+        findings=findings,
+        gates=gates,
+        curves=[curve for model in run.models for curve in model.curves],
+        notes=run.notes,
+        conventions=[f"The intervals treat {plural(run.unit)} as independent.", *run.conventions],
+        metric_notes={
+            name: MetricNote(metric_title(name, config.headline_beta), metric.meaning)
+            for name, metric in METRICS.items()
+            if name in names
+        },
+        check_notes={finding.check: CHECKS[finding.check].note for finding in findings},
+        card={"name": subject.name, "dataset": dataset} | config.card.model_dump(exclude_none=True),
+        audit=config.audit.model_dump(exclude_none=True, exclude={"frameworks"}),
+        frameworks=[],
+        logo=_logo(config),
+        templates=_templates(config),
+        provenance=provenance,
+    )
+
+
+def _estimates(run: Run) -> list[Estimate]:
+    rows = []
+    for model in run.models:
+        # A fold column can also be a slice column.
+        cards = {
+            id(card): card for card in [model.case.card, *model.case.slices, *model.case.folds]
+        }
+        rows += [row for card in cards.values() for row in card.estimates]
+    return rows
+
+
+def _beta_reason(config: Config) -> str:
+    domain = config.policy
+    if config.beta in (None, domain.beta):
+        return domain.why
+    usual = f"whose beta is {domain.beta:g}" if domain.beta else "which has none"
+    return f"The config sets beta to {config.beta:g}, overriding the domain {domain.name}, {usual}."
+
+
+def _logo(config: Config) -> str | None:
+    if config.logo is None:
+        return None
+    path = config.folder / config.logo
+    kind = mimetypes.guess_type(path)[0]
+    if not path.is_file() or kind not in ("image/png", "image/jpeg", "image/svg+xml"):
+        raise config.error(f"`logo`: no PNG, JPEG or SVG file {config.logo}.", "logo")
+    if path.stat().st_size > MOST_LOGO_BYTES:
+        raise config.error(f"`logo` may hold at most {MOST_LOGO_BYTES:,} bytes.", "logo")
+    return f"data:{kind};base64,{base64.b64encode(path.read_bytes()).decode()}"
+
+
+def _templates(config: Config) -> dict[str, str]:
+    if config.templates is None:
+        return {}
+    folder = config.folder / config.templates
+    if not folder.is_dir():
+        raise config.error(f"`templates`: no folder {config.templates}.", "templates")
+    paths = sorted(
+        p for p in folder.rglob("*") if p.suffix in (".html", ".css", ".md", ".xml", ".js")
+    )
+    try:
+        return {p.relative_to(folder).as_posix(): p.read_text("utf-8-sig") for p in paths}
+    except (OSError, UnicodeError) as error:
+        raise config.error(f"`templates` must be UTF-8 text: {error}.", "templates") from error

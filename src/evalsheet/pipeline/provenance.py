@@ -1,0 +1,107 @@
+"""What a run rested on: its inputs' hashes, the config, library versions and the git commit."""
+
+import functools
+import os
+import platform
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
+from importlib import metadata
+from pathlib import Path
+from typing import Any, Self
+
+from evalsheet.about import VERSION
+from evalsheet.config import Config
+from evalsheet.errors import EvalsheetError
+from evalsheet.inputs.sources import Source, find_sources, fingerprint, relative_name
+from evalsheet.results import InputFile, Provenance
+
+LIBRARIES = ("numpy", "pyarrow", "matplotlib", "jinja2", "weasyprint")
+
+
+class Recorder:
+    """Hashes the inputs on another core while they are evaluated."""
+
+    def __init__(self, config: Config) -> None:
+        self.config, self.created = config, _now()
+        self.sources = _sources(config)
+        self.states = self._states()
+        self.pool = ThreadPoolExecutor(1)
+        self.files = [self.pool.submit(fingerprint, source) for source in self.sources]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.pool.shutdown(cancel_futures=True)
+
+    def _states(self) -> list[tuple[int, int]]:
+        stats = (source.path.stat() for source in self.sources if source.path)
+        return [(stat.st_size, stat.st_mtime_ns) for stat in stats]
+
+    def provenance(self) -> Provenance:
+        config = self.config
+        extras = ("hotcoco",) if config.task == "detection" else ()
+        versions = {"evalsheet": VERSION, "python": platform.python_version()}
+        versions |= {name: _version(name) for name in LIBRARIES + extras}
+        commit = _git_commit(config.folder)
+        inputs: list[InputFile] = [file.result() for file in self.files]
+        if self._states() != self.states:
+            raise EvalsheetError("An input changed while it was read. Run again once it is whole.")
+        return Provenance(self.created, inputs, versions, commit, portable_config(config))
+
+
+@functools.cache
+def _version(library: str) -> str:
+    # Not `metadata.version`, which parses each library's whole licence text on the way.
+    text = metadata.distribution(library).read_text("METADATA") or ""
+    return text.partition("\nVersion: ")[2].partition("\n")[0]
+
+
+def _sources(config: Config) -> list[Source]:
+    entries = [config.truth, *(data for m in config.predictions for data in (m.test, m.validation))]
+    found = [s for data in entries if data is not None for s in find_sources(data, config.folder)]
+    own = [Source(config.file.name, config.file.absolute())] if config.file else []
+    return list({source.name: source for source in own + found}.values())
+
+
+def _now() -> str:
+    epoch = os.environ.get("SOURCE_DATE_EPOCH")
+    try:
+        moment = datetime.fromtimestamp(int(epoch), UTC) if epoch else datetime.now(UTC)
+    except (ValueError, OverflowError) as error:
+        raise EvalsheetError("SOURCE_DATE_EPOCH must be a whole number of seconds.") from error
+    return moment.strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def _git_commit(folder: Path) -> str | None:
+    command = ["git", "rev-parse", "--verify", "--quiet", "HEAD"]
+    try:
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    except OSError:
+        return None
+    return done.stdout.strip() or None
+
+
+def portable_config(config: Config) -> dict[str, Any]:
+    """The config as it was applied, as plain data without absolute paths."""
+    paths = {"truth", "templates", "logo"}
+    keys = config.model_dump(exclude_defaults=True, exclude={"predictions", *paths})
+    keys["domain"] = config.policy.model_dump()
+    keys["predictions"] = [
+        model.model_dump(exclude_none=True, exclude={"test", "validation", "columns"})
+        | {"columns": model.columns.model_dump(exclude_unset=True)}
+        | _relative(config, test=model.test, validation=model.validation)
+        for model in config.predictions
+    ]
+    return keys | _relative(config, **{key: getattr(config, key) for key in sorted(paths)})
+
+
+def _relative(config: Config, **entries: Any) -> dict[str, str]:
+    return {
+        key: relative_name(config.folder / Path(data).expanduser(), config.folder)
+        if isinstance(data, str)
+        else "DataFrame"
+        for key, data in entries.items()
+        if data is not None
+    }

@@ -1,0 +1,74 @@
+"""The stored forms of an evaluation: results.json, and an audit folder's manifest."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import from_json, to_json
+
+from evalsheet.errors import EvalsheetError
+from evalsheet.results import InputFile, Results
+
+MANIFEST = "manifest.json"
+
+T = TypeVar("T")
+
+
+@dataclass(kw_only=True)
+class Manifest:
+    """The hashes of an audit's inputs and outputs."""
+
+    schema_version: Literal[1] = 1
+    created: str
+    inputs_folder: str
+    """What the inputs' paths start from, relative to the manifest."""
+    inputs: list[InputFile]
+    outputs: list[InputFile]
+
+
+def results_json(results: Results) -> bytes:
+    return to_json(results, inf_nan_mode="null") + b"\n"
+
+
+def manifest_json(manifest: Manifest) -> bytes:
+    return to_json(manifest, indent=2) + b"\n"
+
+
+def results_schema() -> dict[str, Any]:
+    return TypeAdapter(Results).json_schema()
+
+
+def read_results(path: Path) -> Results:
+    return _read(path, Results)
+
+
+def read_manifest(folder: Path) -> Manifest:
+    return _read(folder / MANIFEST, Manifest)
+
+
+def inputs_folder(folder: Path) -> Path:
+    """Where the inputs of the results in `folder` are, as far as that is known."""
+    if (folder / MANIFEST).is_file():
+        return (folder / read_manifest(folder).inputs_folder).resolve()
+    return Path.cwd()
+
+
+def _read(path: Path, kind: type[T]) -> T:
+    try:
+        content = from_json(path.read_bytes())
+        return TypeAdapter(kind).validate_python(content)
+    except OSError as error:
+        raise EvalsheetError(f"{path}: {error.strerror}.") from error
+    except ValidationError as error:
+        if isinstance(content, dict) and content.get("schema_version", 1) != 1:
+            raise EvalsheetError(
+                f"{path}: written by a newer evalsheet. Upgrade to open it."
+            ) from None
+        fault = error.errors()[0]
+        place = ".".join(map(str, fault["loc"]))
+        raise EvalsheetError(
+            f"{path}: not as evalsheet writes it: {place}: {fault['msg']}."
+        ) from None
+    except ValueError as error:
+        raise EvalsheetError(f"{path}: not valid JSON: {error}.") from error
