@@ -8,6 +8,7 @@ from evalsheet.gates import judge_gates, validate_gates
 from evalsheet.pipeline.assemble import assemble
 from evalsheet.pipeline.classification import run_classification
 from evalsheet.pipeline.comparing import compare_models
+from evalsheet.pipeline.frameworks import load_frameworks, map_framework
 from evalsheet.pipeline.provenance import Recorder
 from evalsheet.pipeline.run import Progress, Run
 from evalsheet.results import Results
@@ -18,6 +19,7 @@ def run_pipeline(
 ) -> Results:
     validate_checks(config)
     validate_gates(config)
+    frameworks = load_frameworks(config)
     with Recorder(config) as recorder:
         run = _run_task(config, client, progress)
         progress("Comparing and checking")
@@ -25,7 +27,9 @@ def run_pipeline(
         cases = [model.case for model in run.models]
         findings = [finding for case in cases for finding in run_checks(case)]
         gates = judge_gates(config, cases, lambda label, at: run.label_of(label, config, at))
-        return assemble(config, run, findings, gates, recorder.provenance())
+        results = assemble(config, run, findings, gates, recorder.provenance())
+    results.frameworks = [map_framework(text, results) for text in frameworks]
+    return results
 
 
 def _run_task(config: Config, client: Any, progress: Progress) -> Run:

@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import Any, Self
 
 from evalsheet.about import VERSION
-from evalsheet.config import Config
+from evalsheet.config import Config, Model
 from evalsheet.errors import EvalsheetError
 from evalsheet.inputs.sources import Source, find_sources, fingerprint, relative_name
+from evalsheet.pipeline.frameworks import is_framework_file
 from evalsheet.results import InputFile, Provenance
 
 LIBRARIES = ("numpy", "pyarrow", "matplotlib", "jinja2", "weasyprint")
@@ -59,17 +60,24 @@ def _version(library: str) -> str:
 
 
 def _sources(config: Config) -> list[Source]:
-    entries = [config.truth, *(data for m in config.predictions for data in (m.test, m.validation))]
-    found = [s for data in entries if data is not None for s in find_sources(data, config.folder)]
+    frameworks = filter(is_framework_file, config.audit.frameworks)
+    entries = [*config_data(config), *frameworks]
+    found = [source for data in entries for source in find_sources(data, config.folder)]
     own = [Source(config.file.name, config.file.absolute())] if config.file else []
     return list({source.name: source for source in own + found}.values())
+
+
+def config_data(config: Config) -> list[Any]:
+    """Every file, glob, folder or frame of rows that the config names."""
+    entries = [config.truth, *(data for m in config.predictions for data in (m.test, m.validation))]
+    return [data for data in entries if data is not None]
 
 
 def _now() -> str:
     epoch = os.environ.get("SOURCE_DATE_EPOCH")
     try:
         moment = datetime.fromtimestamp(int(epoch), UTC) if epoch else datetime.now(UTC)
-    except (ValueError, OverflowError) as error:
+    except (ValueError, OverflowError, OSError) as error:
         raise EvalsheetError("SOURCE_DATE_EPOCH must be a whole number of seconds.") from error
     return moment.strftime("%Y-%m-%dT%H:%M:%SZ")
 
@@ -84,24 +92,36 @@ def _git_commit(folder: Path) -> str | None:
 
 
 def portable_config(config: Config) -> dict[str, Any]:
-    """The config as it was applied, as plain data without absolute paths."""
+    """The config as it was applied, as plain data without absolute paths. It loads again."""
     paths = {"truth", "templates", "logo"}
     keys = config.model_dump(exclude_defaults=True, exclude={"predictions", *paths})
     keys["domain"] = config.policy.model_dump()
-    keys["predictions"] = [
-        model.model_dump(exclude_none=True, exclude={"test", "validation", "columns"})
+    keys["predictions"] = [_portable_model(config, model) for model in config.predictions]
+    if config.audit.frameworks:
+        keys["audit"]["frameworks"] = [
+            _relative(config, entry) if is_framework_file(entry) else entry
+            for entry in config.audit.frameworks
+        ]
+    return keys | _paths(config, **{key: getattr(config, key) for key in sorted(paths)})
+
+
+def _portable_model(config: Config, model: Model) -> dict[str, Any]:
+    # A model that switches a shared setting off must say so, or it would inherit it on loading.
+    shared = config.model_dump(include={"threshold", "score_type"}, exclude_none=True)
+    return (
+        {"name": model.name}
+        | _paths(config, test=model.test, validation=model.validation)
+        | dict.fromkeys(shared)
+        | model.model_dump(exclude_none=True, exclude={"test", "validation", "columns"})
         | {"columns": model.columns.model_dump(exclude_unset=True)}
-        | _relative(config, test=model.test, validation=model.validation)
-        for model in config.predictions
-    ]
-    return keys | _relative(config, **{key: getattr(config, key) for key in sorted(paths)})
+    )
 
 
-def _relative(config: Config, **entries: Any) -> dict[str, str]:
-    return {
-        key: relative_name(config.folder / Path(data).expanduser(), config.folder)
-        if isinstance(data, str)
-        else "DataFrame"
-        for key, data in entries.items()
-        if data is not None
-    }
+def _paths(config: Config, **entries: Any) -> dict[str, str]:
+    return {key: _relative(config, data) for key, data in entries.items() if data is not None}
+
+
+def _relative(config: Config, data: Any) -> str:
+    if not isinstance(data, str):
+        return "DataFrame"
+    return relative_name(config.folder / Path(data).expanduser(), config.folder)
