@@ -1,6 +1,6 @@
 """Estimates to findings. To add a check, write it with `@check` and list it here."""
 
-from evalsheet.checks import averages, comparison, data, scores, slices, tuning
+from evalsheet.checks import averages, comparison, data, scores, slices, tasks, tuning
 from evalsheet.checks.case import Case
 from evalsheet.checks.check import Check
 from evalsheet.config import Config
@@ -15,6 +15,8 @@ CHECKS: dict[str, Check] = {
         tuning.group_leakage,
         scores.inverted_scores,
         data.unknown_predictions,
+        tasks.invalid_tags,
+        tasks.detection_cap,
         averages.no_better_than_trivial,
         averages.accuracy_f1_gap,
         averages.macro_weighted_divergence,

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from evalsheet.inputs.rows import Problem
 from evalsheet.metrics.calibration import calibration_error
 from evalsheet.metrics.catalogue import METRICS
+from evalsheet.metrics.from_boxes import BoxMetrics
 from evalsheet.metrics.from_counts import CountMetrics
 from evalsheet.metrics.from_means import loss_measures, sample_measures
 from evalsheet.metrics.from_rankings import RankingMetrics
@@ -22,6 +23,8 @@ def measure_all(
     """Every wanted measure. `paired` keeps each one's influence, to compare it with another's."""
     problem, rows = summary.recipe.problem, summary.rows
     by_row = paired or (rows is not None and rows.group is not None)
+    if summary.matches:
+        yield from BoxMetrics(summary.matches, summary.outcomes).measures(wanted)
     yield from CountMetrics(summary.outcomes, problem, settings).measures(wanted)
     if problem.task == "multilabel" and summary.cells:
         yield from sample_measures(summary.cells, settings, wanted)

@@ -9,10 +9,12 @@ from typing import Any, TypeVar
 import numpy as np
 
 from evalsheet.inputs.rows import Rows
+from evalsheet.tally.boxes import Matches
 from evalsheet.tally.facts import Facts
 from evalsheet.tally.losses import Moments
 from evalsheet.tally.outcomes import Outcomes, outcomes_of
 from evalsheet.tally.ranking import BAND_SCORES, Ranking
+from evalsheet.tally.spans import Validity
 from evalsheet.tally.steps import MOST_STEPS, StepRule, Steps, steps_of
 from evalsheet.tally.tally import TOP_CLASS, Recipe, SliceKey, Tally, merge, tally_rows
 
@@ -35,6 +37,10 @@ class Summary:
     losses: dict[str, Moments] = field(default_factory=dict)
     facts: Facts = field(default_factory=Facts)
     rows: Rows | None = None
+    validity: Validity | None = None
+    """Of the tags, in the spans task."""
+    matches: Matches | None = None
+    """Of the boxes, in the detection task."""
 
     @property
     def class_steps(self) -> dict[int, Steps]:
