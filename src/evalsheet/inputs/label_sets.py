@@ -1,8 +1,10 @@
 """Multilabel cells: lists, lists as Python or JSON print them, and labels between separators."""
 
 import ast
+import json
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
 from evalsheet.config import Config
 from evalsheet.errors import EvalsheetError
@@ -11,7 +13,14 @@ from evalsheet.inputs.names import tidy
 from evalsheet.wording import listing, quoted
 
 SEPARATORS = "|;,"
-_QUOTED_ITEM = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
+_QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
+_ITEM = re.compile(
+    rf"""(?:np\.\w+\()? (?P<quoted>{_QUOTED.pattern}) \)? (?=[\s,]|$)
+    | np\.\w+\( (?P<number>[^()]*) \)
+    | (?P<bare>[^\s,][^,]*)""",
+    re.VERBOSE,
+)
+_SPACED_NUMBERS = re.compile(r"(?:[\d.\s+-]|True|False)*")
 
 
 def is_list(cell: str) -> bool:
@@ -19,7 +28,12 @@ def is_list(cell: str) -> bool:
 
 
 def _is_printed_list(cell: str) -> bool:
-    return cell[:1] + cell[-1:] in ("[]", "{}", "()") or cell == "set()"
+    """Not “(other)” or “[a]|[b]”, whose brackets belong to the labels."""
+    brackets = cell[:1] + cell[-1:]
+    if brackets not in ("[]", "{}", "()") or (brackets == "()" and "," not in cell):
+        return cell in ("()", "set()")
+    before, closing, _ = _QUOTED.sub("", cell[1:-1]).partition(brackets[1])
+    return not closing or brackets[0] in before
 
 
 def split(cell: str, separator: str | None) -> list[str]:
@@ -31,12 +45,26 @@ def split(cell: str, separator: str | None) -> list[str]:
     if is_list(cell):
         items = cell.split(LIST_MARK)
     elif _is_printed_list(cell):
-        inner = cell.removeprefix("set")[1:-1]
-        items = [ast.literal_eval(item) for item in _QUOTED_ITEM.findall(inner)]
-        items = items or inner.split("," if "," in inner else None)
+        items = _printed_items(cell.removeprefix("set")[1:-1])
     else:
         items = cell.split(separator) if separator else [cell]
     return [tidy(item) for item in items if item.strip()]
+
+
+def _printed_items(inner: str) -> list[str]:
+    if _SPACED_NUMBERS.fullmatch(inner):  # NumPy prints no commas
+        return inner.split()
+    return [
+        _unquoted(text) if text else number or bare for text, number, bare in _ITEM.findall(inner)
+    ]
+
+
+def _unquoted(text: str) -> str:
+    if "\\" in text:
+        for parse in (json.loads, ast.literal_eval):
+            with suppress(ValueError, SyntaxError):
+                return parse(text)
+    return text[1:-1]
 
 
 def labels_in(cells: Iterable[str], separator: str | None) -> set[str]:
