@@ -116,7 +116,7 @@ def rankings_with_rules(
             StepRule(shares=DECILES, calibrate="probability"),
         )
     if len(classes) > 1 and (not key or recipe.problem.averaging == "micro"):
-        jobs[POOLED] = Ranking.merge(list(classes.values())), StepRule(most=4096)
+        jobs[POOLED] = Ranking.merge(list(classes.values())), replace(own, most=4096)
     return jobs
 
 
