@@ -11,7 +11,8 @@ from evalsheet.config import load_config
 from evalsheet.errors import EvalsheetError
 from evalsheet.results import Results
 from evalsheet.verify.files import check_hashes, check_shards, note_unlisted
-from evalsheet.verify.verification import Verification
+from evalsheet.verify.verdict import check_verdict
+from evalsheet.verify.verification import Ledger, Verification
 
 __all__ = ["Verification", "verify"]
 
@@ -34,22 +35,29 @@ def verify(folder: Path, inputs: Path | None = None) -> Verification:
     note_unlisted(found, manifest, folder, start)
     if RESULTS not in [file.path for file in manifest.outputs]:
         found.mismatches.append(f"The manifest has no hash of {RESULTS}.")
+    ledger = Ledger(found)
     try:
         results = storage.read_results(folder / RESULTS)
         if results.provenance.inputs != manifest.inputs:
             found.mismatches.append(f"The manifest and {RESULTS} record different inputs.")
-        _recompute(found, results, start)
+        _recompute(ledger, results, start)
     except EvalsheetError as error:
         found.mismatches.append(f"The figures could not be recomputed. {error}")
+    ledger.close()
     return found
 
 
-def _recompute(found: Verification, results: Results, start: Path) -> None:
-    if any(file.sha256 is None for file in results.provenance.inputs):
-        found.not_checked.append("No figure was recomputed: not all the rows are in files.")
+def _recompute(ledger: Ledger, results: Results, start: Path) -> None:
+    config, files = load_config(results.provenance.config, start), results.provenance.inputs
+    if [model.name for model in config.predictions] != [model.name for model in results.models]:
+        raise EvalsheetError("The stored models are not the config's.")
+    check_verdict(ledger, config, results)
+    if any(file.sha256 is None for file in files):
+        ledger.found.not_checked.append("No figure was recomputed: not all the rows are in files.")
         return
+    check_shards(ledger.found, config, files)
+    if not all((start / file.path).is_file() for file in files):
+        raise EvalsheetError("If the inputs have moved, pass the config's folder as --inputs.")
     from evalsheet.verify.figures import check_figures  # scikit-learn is slow to import
 
-    config = load_config(results.provenance.config, start)
-    check_shards(found, config, results.provenance.inputs)
-    check_figures(found, config, results)
+    check_figures(ledger, config, results)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
 import pandas
 
 from evalsheet.arrays import Array
@@ -36,7 +37,10 @@ def check_classification(estimates: Estimates, config: Config, results: Results)
             _check_confusion(ledger, report.name, report.confusion, whole)
         for point in report.operating_points if rows.scores is not None else ():
             other = Reference(with_threshold(rows, problem, [point.setting]), problem, config)
-            estimates.check_scenario(point, other.value)
+            estimates.check_scenario(point, "threshold", other.value)
+        if report.restated and np.ptp(rows.truth):
+            other = Reference(_at_prevalence(rows, problem, config), problem, config)
+            estimates.check_scenario(report.restated, "prevalence", other.value)
         for values, at in _stored_slices(ledger, report, rows, problem):
             estimates.check(
                 report.name, values, Reference(rows.take(at), problem, config, score_type).value
@@ -63,11 +67,20 @@ def _decided(
     return replace(rows, prediction=rows.scores.argmax(axis=0))
 
 
+def _at_prevalence(rows: Rows, problem: Problem, config: Config) -> Rows:
+    """The rows, weighted so that the positives make up the config's share."""
+    if config.prevalence is None:
+        raise EvalsheetError("The config has no `prevalence`.")
+    is_positive = (rows.truth == problem.positive).astype(int)
+    totals = np.bincount(is_positive, rows.weights, minlength=2)
+    shares = np.array([1 - config.prevalence, config.prevalence])
+    return replace(rows, weight=rows.weights * shares[is_positive] / totals[is_positive])
+
+
 def _check_confusion(ledger: Ledger, model: str, stored: Confusion, whole: Reference) -> None:
     labels = whole.problem.labels
     if stored.labels != labels:
-        ledger.differ(f"The confusion matrix of {quoted(model)} has other labels than its rows.")
-        return
+        raise EvalsheetError(f"The confusion matrix of {quoted(model)} has other labels.")
     ours = dict(zip(zip(whole.truth, whole.prediction, strict=True), whole.weights, strict=True))
     theirs = dict(
         zip(zip(stored.truth, stored.prediction, strict=False), stored.count, strict=False)

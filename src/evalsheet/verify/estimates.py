@@ -1,16 +1,14 @@
-"""Hold stored estimates, differences, gates and counts against recomputed values."""
+"""Hold stored estimates, differences and counts against recomputed values."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from math import nan
 
-from evalsheet.config import Gate
 from evalsheet.errors import EvalsheetError
 from evalsheet.inputs.rows import Problem
 from evalsheet.results import (
     Difference,
     Estimate,
-    GateResult,
     ModelReport,
     Results,
     RowAccount,
@@ -18,10 +16,8 @@ from evalsheet.results import (
     Slice,
 )
 from evalsheet.verify.reference import Reference
-from evalsheet.verify.verification import TOLERANCE, Ledger
+from evalsheet.verify.verification import Ledger
 from evalsheet.wording import quoted, quoted_listing, slice_name
-
-LOWER_IS_BETTER = ("brier", "ece", "expected_cost", "hamming_loss", "log_loss", "lr_minus")
 
 Recompute = Callable[[str, str | None, str | None], float | None]
 """From a metric, an average and a label to the value: NaN if undefined, None if unknown."""
@@ -49,10 +45,17 @@ class Estimates:
             if value is not None:
                 self.values[place, row.metric, row.average, row.label] = value
 
-    def check_scenario(self, scenario: Scenario, recompute: Recompute) -> None:
+    def check_scenario(self, scenario: Scenario, setting: str, recompute: Recompute) -> None:
         for row in scenario.metrics:
             value = recompute(row.metric, row.average, row.label)
-            self._compare("estimate", f"{_name(row)} at {scenario.setting:g}", row, value)
+            name = f"{_name(row)} at a {setting} of {scenario.setting:g}"
+            self._compare("estimate", name, row, value)
+
+    def leave(self, model: str, reason: str) -> None:
+        self.waiting.pop(_place(model, None), None)
+        self.ledger.found.not_checked.append(
+            f"No figure of {quoted(model)} was recomputed: {reason}."
+        )
 
     def check_unclaimed(self) -> None:
         """What is still waiting is of a model or a slice that has no rows."""
@@ -61,30 +64,14 @@ class Estimates:
                 self._compare("estimate", _name(row), row, nan)
 
     def check_difference(self, row: Difference) -> None:
-        value = self._difference(row, row.baseline, row.slice)
-        self._compare(
-            "difference", f"{_name(row)}, less that of {quoted(row.baseline)}", row, value
+        ours, theirs = (
+            self.values.get((_place(model, row.slice), row.metric, row.average, row.label))
+            for model in (row.model, row.baseline)
         )
-
-    def check_gate(self, gate: Gate, stored: GateResult, baseline: str | None) -> bool:
-        """Judge the gate again, if it rests on one recomputed value, and say whether it does."""
-        if gate.slice or gate.use == "bound":
-            return False
-        if gate.max_drop is None:
-            value = self._value(stored, stored.model, None)
-        elif (value := self._difference(stored, baseline or "", None)) is not None:
-            value *= 1 if gate.metric in LOWER_IS_BETTER else -1
-        if value is None or stored.value is None:
-            return False
-        name = f"The gate {quoted(stored.criterion, most=200)}"
-        limit = next(own for own in (gate.min, gate.max, gate.max_drop) if own is not None)
-        margin = value - limit if gate.min is not None else limit - value
-        if abs(margin) > TOLERANCE and stored.passed != (margin > 0):
-            outcome = "met, but fails" if stored.passed else "failed, but is met"
-            self.ledger.differ(f"{name} is stored as {outcome} at {value:.12g}.")
-        else:
-            self.ledger.compare("gate", name, stored.value, value)
-        return True
+        name = f"{_name(row)}, less that of {quoted(row.baseline)}"
+        self._compare(
+            "difference", name, row, None if ours is None or theirs is None else ours - theirs
+        )
 
     def _compare(
         self, kind: str, name: str, row: Estimate | Difference, value: float | None
@@ -93,17 +80,6 @@ class Estimates:
             self.skipped[row.metric] += 1
         else:
             self.ledger.compare(kind, name, row.value, value)
-
-    def _value(
-        self, row: Difference | GateResult, model: str, slice_: Slice | None
-    ) -> float | None:
-        return self.values.get((_place(model, slice_), row.metric, row.average, row.label))
-
-    def _difference(
-        self, row: Difference | GateResult, baseline: str, slice_: Slice | None
-    ) -> float | None:
-        ours, theirs = (self._value(row, model, slice_) for model in (row.model, baseline))
-        return None if ours is None or theirs is None else ours - theirs
 
 
 def _place(model: str, slice_: Slice | None) -> Place:

@@ -185,6 +185,8 @@ class Reference:
                 return self._agreement(metric)
             case "log_loss" | "brier" if self.rows.scores is not None:
                 return self._loss(metrics.log_loss if metric == "log_loss" else _brier)
+            case "ece" if forecast := self._forecast():
+                return _calibration_error(*forecast, self.rows.weights)
             case "expected_cost" if costs := self.config.costs:
                 _, fp, fn, _ = counts = self.counts[:, self.problem.positive]
                 return (fp * costs.false_positive + fn * costs.false_negative) / counts.sum()
@@ -206,11 +208,34 @@ class Reference:
         else:
             truth, scores, weights = rows.truth, rows.scores.T, rows.weights
             classes = len(rows.scores)
-        chance = (sigmoid(scores) if self.score_type == "logit" else scores).astype(float)
+        chance = self._chance(scores)
         # Rounded probabilities may miss a total of 1 by this much. Beyond it there is no loss.
         if chance.ndim == 2 and np.abs(chance.sum(1) - 1).max() > min(0.005 * classes, 0.1) + 1e-9:
             return nan
         return function(truth.astype(int), chance, sample_weight=weights, labels=range(classes))
+
+    def _chance(self, scores: Array) -> Array:
+        return (sigmoid(scores) if self.score_type == "logit" else scores).astype(float)
+
+    def _forecast(self) -> tuple[Array, Array] | None:
+        """Whether each row is positive, or else predicted rightly, and the chance given to that."""
+        rows = self.rows
+        if rows.confidence is not None:
+            return rows.truth == rows.prediction, rows.confidence.astype(float)
+        if rows.scores is None:
+            return None
+        top = rows.scores.argmax(axis=0) if self.problem.positive is None else self.problem.positive
+        return rows.truth == top, self._chance(rows.scores.max(axis=0))
+
+
+def _calibration_error(happened: Array, chance: Array, weights: Array) -> float:
+    """On bins of equal mass, which scikit-learn has no function for. Ties share a bin."""
+    bins = min(max(len(chance) // 10, 1), 10)
+    _, tie = np.unique(-chance, return_inverse=True)
+    mass = np.bincount(tie, weights) / weights.sum()
+    of_tie = (bins * (mass.cumsum() - mass / 2) + 1e-9).astype(int)
+    gaps = np.bincount(of_tie[tie], weights * (happened - chance))
+    return float(np.abs(gaps).sum() / weights.sum())
 
 
 def _brier(truth: Array, chance: Array, **options: Any) -> float:

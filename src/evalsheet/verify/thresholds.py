@@ -68,7 +68,7 @@ def _check_tuned(
     optima = 0
     for row, ranking in zip(stored, tuned_on, strict=False):
         if fault := _shortfall(config, row.value, *ranking):
-            ledger.differ(
+            ledger.faults.append(
                 f"{_name(row)}, {row.value:.12g}, is no optimum of the {split} rows: {fault}."
             )
         else:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 TOLERANCE = 1e-9
 """Absolute, or relative above 1. Sums taken in another order differ by far less."""
+MOST_NAMED = 20
 
 
 @dataclass
@@ -23,20 +24,26 @@ class Ledger:
 
     found: Verification
     agreed: Counter[str] = field(default_factory=Counter)
+    faults: list[str] = field(default_factory=list)
 
-    def compare(self, kind: str, name: str, stored: float | None, recomputed: float) -> None:
-        """An undefined figure is stored as None, and recomputed as NaN."""
+    def compare(self, kind: str | None, name: str, stored: float | None, recomputed: float) -> None:
+        """Undefined is stored as None, and recomputed as NaN. Without a kind, none is counted."""
         if stored is None:
             agrees = math.isnan(recomputed)
         else:
             agrees = math.isclose(stored, recomputed, rel_tol=TOLERANCE, abs_tol=TOLERANCE)
-        if agrees:
+        if not agrees:
+            self.faults.append(
+                f"{name}: stored as {_shown(stored)}, recomputed as {_shown(recomputed)}."
+            )
+        elif kind:
             self.agreed[kind] += 1
-        else:
-            self.differ(f"{name}: stored as {_shown(stored)}, recomputed as {_shown(recomputed)}.")
 
-    def differ(self, sentence: str) -> None:
-        self.found.mismatches.append(sentence)
+    def close(self) -> None:
+        """One changed row can move thousands of figures, which would bury the changed file."""
+        self.found.mismatches += self.faults[:MOST_NAMED]
+        if rest := self.faults[MOST_NAMED:]:
+            self.found.mismatches.append(f"Further figures that differ: {len(rest):,}.")
 
 
 def _shown(value: float | None) -> str:
