@@ -1,5 +1,7 @@
 """YAML as text with line numbers. The schema types the scalars, so `no` stays "no"."""
 
+import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,22 @@ MOST_VALUES = 500_000
 MOST_DEPTH = 20
 
 KeyPath = tuple[str | int, ...]
+_NULLS = ("", "~", "null", "Null", "NULL")
+
+
+def as_yaml(value: str | list[str] | dict[str, str]) -> str:
+    """A value as it is typed in a config, on one line.
+
+    >>> print(as_yaml({"truth": "y true", "score": "p_{class}", "id": "null"}))
+    {truth: y true, score: "p_{class}", id: "null"}
+    """
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{as_yaml(k)}: {as_yaml(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(as_yaml, value))}]"
+    if value not in _NULLS and re.fullmatch(r"-?[\w.]+([ /-][\w.]+)*", value):
+        return value
+    return json.dumps(value, ensure_ascii=not value.isprintable())
 
 
 def read_yaml(path: Path) -> tuple[Any, dict[KeyPath, int]]:
@@ -59,7 +77,7 @@ class _Builder:
             raise self.error(node, f"aliases expand past {MOST_VALUES:,} values, or without end")
         self.lines.setdefault(keys, node.start_mark.line + 1)
         if isinstance(node, yaml.ScalarNode):
-            is_null = not node.style and node.value in ("", "~", "null", "Null", "NULL")
+            is_null = not node.style and node.value in _NULLS
             return None if is_null else node.value
         if isinstance(node, yaml.SequenceNode):
             return [self.build(item, (*keys, index)) for index, item in enumerate(node.value)]

@@ -57,7 +57,7 @@ Shards = dict[tuple[str | None, str], list[Shard]]
 
 
 def load_dataset(config: Config, inputs: list[Input]) -> Dataset:
-    shards = {(entry.model, entry.split): _read(config, entry) for entry in inputs}
+    shards = {(entry.model, entry.split): read_input(config, entry) for entry in inputs}
     dataset = interpret(config, inputs, shards)
     for group in shards.values():
         for shard in group:
@@ -69,7 +69,7 @@ def load_dataset(config: Config, inputs: list[Input]) -> Dataset:
     return dataset
 
 
-def _read(config: Config, entry: Input) -> list[Shard]:
+def read_input(config: Config, entry: Input) -> list[Shard]:
     others = (open_table(source, read_options(config)) for source in entry.sources[1:])
     return [read_shard(entry.first, entry.plan), *(read_shard(t, entry.plan) for t in others)]
 

@@ -49,7 +49,7 @@ def infer_outputs(table: Table, layout: Layout, columns: Columns, labels: KnownL
         return
     known = OUTPUT_NAMES | {folded(UNNAMED)} | (set() if layout.has("truth") else TRUTH_NAMES)
     named = [name for name in layout.free(table) if folded(name) in known]
-    sample = _Sample(table, [*named, *layout.columns.values()])
+    sample = Sample(table, [*named, *layout.columns.values()])
     scores = [name for name in named if sample.holds_scores(name, labels)]
     if "prediction" in wanted and (names := [n for n in named if n not in scores]):
         _choose(table, layout, "prediction", names)
@@ -84,11 +84,11 @@ def _infer_class_scores(table: Table, layout: Layout, labels: KnownLabels) -> bo
         if len(own) == len(classes) or (len(classes) == 2 and prefix and len(found) == 1):
             # Columns for classes that never occur belong to it if they complete the probability.
             whole = (
-                len(found) > len(own) and prefix and _Sample(table, [*found.values()]).sums_to_one()
+                len(found) > len(own) and prefix and Sample(table, [*found.values()]).sums_to_one()
             )
             families[prefix + PLACEHOLDER] = found if whole else own
     families = {
-        k: found for k, found in families.items() if _Sample(table, [*found.values()]).is_numeric()
+        k: found for k, found in families.items() if Sample(table, [*found.values()]).is_numeric()
     }
     if len(families) > 1:
         raise _ambiguous(table, "The scores", [f'score: "{pattern}"' for pattern in families])
@@ -111,7 +111,7 @@ def _prefixes(names: list[str], classes: set[str]) -> list[str]:
 
 
 def _infer_one_score(
-    table: Table, layout: Layout, names: list[str], sample: "_Sample", labels: KnownLabels
+    table: Table, layout: Layout, names: list[str], sample: "Sample", labels: KnownLabels
 ) -> None:
     """One probability is the positive class's, or the confidence in whichever was predicted."""
     if len(set(names)) != 1:
@@ -145,7 +145,7 @@ def overlap_by_label(values: Array, codes: Array) -> bool:
     return bool(one.size and one.min() <= other.max() and other.min() <= one.max())
 
 
-class _Sample:
+class Sample:
     """The first rows of some columns."""
 
     def __init__(self, table: Table, names: list[str]) -> None:
@@ -161,6 +161,11 @@ class _Sample:
 
     def codes(self, name: str) -> Array:
         return cells.as_codes(self.columns[name])[0]
+
+    def variety(self, name: str) -> int:
+        """The number of different values, or 0 for a column of lists or objects."""
+        column = self.columns[name]
+        return 0 if pa.types.is_nested(column.type) else len(column.unique())
 
     def numbers(self, name: str) -> Array | None:
         """The column as numbers, if most of it is. Reading proper reports the exceptions."""

@@ -42,6 +42,10 @@ class Layout:
         """The classes that have a column of their own in this role."""
         return [key.name for key in self.columns if key.role == role and key.name]
 
+    def settings(self) -> dict[str, str | dict[str, str]]:
+        """The `columns` of a config that would give this layout."""
+        return {key.role: name for key, name in self.columns.items()} | self.inferred
+
     def free(self, table: Table) -> list[str]:
         """The named columns that have no role yet."""
         taken = set(self.columns.values())

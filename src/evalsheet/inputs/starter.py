@@ -1,0 +1,90 @@
+"""A commented config for a prediction file: what `evalsheet init` writes."""
+
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+
+from evalsheet.config import Config, load_config
+from evalsheet.config.domains import built_in_domains
+from evalsheet.config.yaml_text import as_yaml
+from evalsheet.inputs.dataset import read_input
+from evalsheet.inputs.infer import Sample
+from evalsheet.inputs.plan import Input, plan_inputs
+from evalsheet.inputs.rows import Problem
+from evalsheet.inputs.scheme import settle
+from evalsheet.wording import counted, listing, printable, quoted_listing
+
+MOST_SLICE_VALUES = 12
+"""A column with more values is not suggested as a slice."""
+
+
+def starter_config(path: Path) -> str:
+    """The text of a config to save beside `path`, with what can be inferred filled in."""
+    # Under a macro average no class need be positive, so that choice can be left to the reader.
+    config = load_config({"predictions": path.name, "averaging": "macro"}, path.parent)
+    [entry] = plan_inputs(config)
+    shards = read_input(config, entry)
+    problem = settle(config, shards).problem
+    are_probabilities = all(s.score_range[0] >= 0 and s.score_range[1] <= 1 for s in shards)
+    rows = counted(sum(shard.read for shard in shards), "row")
+    paragraphs = [
+        _comment(f"A {problem.task} task: {rows} of {quoted_listing(problem.classes)}.")
+        + f"predictions: {as_yaml(path.name)}\n",
+        _columns(entry),
+        *_positive(problem),
+        *([] if are_probabilities else [_optional("score_type", "logit", _SCORE_TYPES)]),
+        *_others(entry, problem),
+    ]
+    return "\n".join(paragraphs)
+
+
+_SCORE_TYPES = (
+    "The scores are not probabilities. Choose `logit` for log-odds, or `rank` with a `threshold` "
+    "for any other scale."
+)
+
+
+def _columns(entry: Input) -> str:
+    settings = entry.plan.layout.settings().items()
+    lines = "".join(f"  {role}: {as_yaml(column)}\n" for role, column in settings)
+    advice = "Check these. A `weight`, a `group` (such as a patient) and a `fold` can be named too."
+    return f"{_comment(advice)}columns:\n{lines}"
+
+
+def _positive(problem: Problem) -> Iterator[str]:
+    if problem.positive is not None:
+        label = as_yaml(problem.classes[problem.positive])
+        yield f"{_comment('The class that the model should find.')}positive: {label}\n"
+    elif problem.task == "binary":
+        choices = "".join(f"# positive: {as_yaml(label)}\n" for label in problem.classes)
+        yield _comment("Needed: uncomment the class that the model should find.") + choices
+
+
+def _others(entry: Input, problem: Problem) -> Iterator[str]:
+    """The keys that most evaluations go on to use, as comments."""
+    domains = [name for name, domain in built_in_domains().items() if domain.task is None]
+    yield _optional("title", "Test results")
+    yield _optional("domain", "general", f"Sets F-beta's beta: {listing(domains, 30, 'or')}.")
+    if problem.task == "multiclass":
+        yield _optional("averaging", "macro", "The headline's: macro, weighted or micro.")
+    elif entry.plan.layout.has("score"):
+        yield _optional("threshold", "0.5")
+    if slices := _slice_candidates(entry):
+        yield _optional("slices", as_yaml(slices))
+    yield _optional("gates", "[{metric: recall, min: 0.8}]")
+    yield _optional("missing", "drop")
+    yield _optional("formats", "[html, json, pdf]")
+
+
+def _slice_candidates(entry: Input) -> list[str]:
+    names = entry.plan.layout.free(entry.first)[:100]
+    sample = Sample(entry.first, names)
+    return [name for name in sample.names if 2 <= sample.variety(name) <= MOST_SLICE_VALUES][:5]
+
+
+def _optional(key: str, example: str, advice: str | None = None) -> str:
+    return f"{_comment(advice or Config.model_fields[key].description or '')}# {key}: {example}\n"
+
+
+def _comment(text: str) -> str:
+    return "".join(f"# {line}\n" for line in textwrap.wrap(printable(text), 98))
