@@ -12,6 +12,7 @@ Average = Literal["binary", "macro", "weighted", "micro", "samples"]
 Source = Literal["default", "config", "validation", "test"]
 Status = Literal["flagged", "passed", "not_checked", "waived"]
 Severity = Literal["error", "warning", "note"]
+FailOn = Literal["error", "warning", "never"]
 Slice = dict[str, str]
 
 
@@ -84,6 +85,11 @@ class Finding:
     message: str
     evidence: dict[str, Any]
     waiver: str | None = None
+
+    def reaches(self, fail_on: FailOn) -> bool:
+        """Whether it fails the run, if it is about the subject."""
+        failing = {"error": ["error"], "warning": ["error", "warning"], "never": []}[fail_on]
+        return self.status == "flagged" and self.severity in failing
 
 
 @dataclass(slots=True)
@@ -305,7 +311,7 @@ class Results:
     """What the intervals treat as independent: a row, group, sentence or image."""
     weighted: bool
     passed: bool
-    fail_on: Literal["error", "warning", "never"]
+    fail_on: FailOn
     baseline: str | None
     models: list[ModelReport]
     metrics: list[Estimate]

@@ -12,7 +12,6 @@ from evalsheet.results import Estimate, Finding, GateResult, MetricNote, Provena
 from evalsheet.wording import plural
 
 MOST_LOGO_BYTES = 100_000
-_FAILING = {"error": ("error",), "warning": ("error", "warning"), "never": ()}
 
 
 def assemble(
@@ -25,12 +24,7 @@ def assemble(
     problem, cases = run.problem, [model.case for model in run.models]
     subject, metrics = cases[0], _estimates(run)
     beta = config.beta or config.policy.beta
-    failing = [
-        finding
-        for finding in findings
-        if (finding.model, finding.status) == (subject.name, "flagged")
-        and finding.severity in _FAILING[config.fail_on]
-    ]
+    failing = any(f.model == subject.name and f.reaches(config.fail_on) for f in findings)
     names = {row.metric for row in metrics} | {gate.metric for gate in gates}
     test = config.predictions[0].test
     dataset = (file_stem(test) if isinstance(test, str) else "") or "test set"
