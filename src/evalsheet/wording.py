@@ -23,7 +23,7 @@ def figure(value: float | None, decimals: int = DECIMALS) -> str:
         return "−" + figure(-value, decimals)
     if value in (0, 1) or value > 1:
         return f"{abs(value):,.{decimals}f}"
-    for digits in range(decimals, _MOST_DECIMALS + 1):
+    for digits in range(decimals, max(decimals, _MOST_DECIMALS) + 1):
         if round(value, digits) not in (0, 1):
             return f"{value:.{digits}f}"
     return ">0.999999" if value > 0.5 else "<0.000001"
