@@ -52,7 +52,11 @@ CONFIGS = {
           - {name: new, counts: {tp: 44, fp: 1, fn: 7, tn: 168}}
           - {name: never, counts: {tp: 0, fp: 0, fn: 51, tn: 169}}
         prevalence: 0.01
-        gates: [{metric: recall, max_drop: 0}]
+        gates: [{metric: recall, max_drop: 0}, {metric: recall, min: 0.9}]
+    """,
+    "other rows": """
+        predictions: [test.csv, validation.csv]
+        gates: [{metric: recall, max_drop: 1}]
     """,
     "separate truth": "predictions: scores.csv\ntruth: truth.csv",
     "folder of shards": "predictions: shards",

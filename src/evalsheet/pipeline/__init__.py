@@ -11,6 +11,7 @@ from evalsheet.pipeline.comparing import compare_models
 from evalsheet.pipeline.frameworks import load_frameworks, map_framework
 from evalsheet.pipeline.provenance import Recorder
 from evalsheet.pipeline.run import Progress, Run
+from evalsheet.pipeline.theme import read_logo, read_templates
 from evalsheet.results import Results
 
 
@@ -20,6 +21,7 @@ def run_pipeline(
     validate_checks(config)
     validate_gates(config)
     frameworks = load_frameworks(config)
+    logo, templates = read_logo(config), read_templates(config)
     with Recorder(config) as recorder:
         run = _run_task(config, client, progress)
         progress("Comparing and checking")
@@ -27,7 +29,7 @@ def run_pipeline(
         cases = [model.case for model in run.models]
         findings = [finding for case in cases for finding in run_checks(case)]
         gates = judge_gates(config, cases, lambda label, at: run.label_of(label, config, at))
-        results = assemble(config, run, findings, gates, recorder.provenance())
+        results = assemble(config, run, findings, gates, recorder.provenance(), logo, templates)
     results.frameworks = [map_framework(text, results) for text in frameworks]
     return results
 

@@ -1,8 +1,5 @@
 """Put a run's parts together as `Results`."""
 
-import base64
-import mimetypes
-
 from evalsheet.checks import CHECKS
 from evalsheet.config import Config
 from evalsheet.config.load import file_stem
@@ -11,8 +8,6 @@ from evalsheet.pipeline.run import Run
 from evalsheet.results import Estimate, Finding, GateResult, MetricNote, Provenance, Results
 from evalsheet.wording import plural
 
-MOST_LOGO_BYTES = 100_000
-
 
 def assemble(
     config: Config,
@@ -20,6 +15,8 @@ def assemble(
     findings: list[Finding],
     gates: list[GateResult],
     provenance: Provenance,
+    logo: str | None,
+    templates: dict[str, str],
 ) -> Results:
     problem, cases = run.problem, [model.case for model in run.models]
     subject, metrics = cases[0], _estimates(run)
@@ -64,8 +61,8 @@ def assemble(
         card={"name": subject.name, "dataset": dataset} | config.card.model_dump(exclude_none=True),
         audit=config.audit.model_dump(exclude_none=True, exclude={"frameworks"}),
         frameworks=[],
-        logo=_logo(config),
-        templates=_templates(config),
+        logo=logo,
+        templates=templates,
         provenance=provenance,
     )
 
@@ -87,30 +84,3 @@ def _beta_reason(config: Config) -> str:
         return domain.why
     usual = f"whose beta is {domain.beta:g}" if domain.beta else "which has none"
     return f"The config sets beta to {config.beta:g}, overriding the domain {domain.name}, {usual}."
-
-
-def _logo(config: Config) -> str | None:
-    if config.logo is None:
-        return None
-    path = config.folder / config.logo
-    kind = mimetypes.guess_type(path)[0]
-    if not path.is_file() or kind not in ("image/png", "image/jpeg", "image/svg+xml"):
-        raise config.error(f"`logo`: no PNG, JPEG or SVG file {config.logo}.", "logo")
-    if path.stat().st_size > MOST_LOGO_BYTES:
-        raise config.error(f"`logo` may hold at most {MOST_LOGO_BYTES:,} bytes.", "logo")
-    return f"data:{kind};base64,{base64.b64encode(path.read_bytes()).decode()}"
-
-
-def _templates(config: Config) -> dict[str, str]:
-    if config.templates is None:
-        return {}
-    folder = config.folder / config.templates
-    if not folder.is_dir():
-        raise config.error(f"`templates`: no folder {config.templates}.", "templates")
-    paths = sorted(
-        p for p in folder.rglob("*") if p.suffix in (".html", ".css", ".md", ".xml", ".js")
-    )
-    try:
-        return {p.relative_to(folder).as_posix(): p.read_text("utf-8-sig") for p in paths}
-    except (OSError, UnicodeError) as error:
-        raise config.error(f"`templates` must be UTF-8 text: {error}.", "templates") from error

@@ -4,7 +4,7 @@ import functools
 import os
 import platform
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
@@ -15,7 +15,7 @@ from evalsheet.config import Config, Model
 from evalsheet.errors import EvalsheetError
 from evalsheet.inputs.sources import Source, find_sources, fingerprint, relative_name
 from evalsheet.pipeline.frameworks import is_framework_file
-from evalsheet.results import InputFile, Provenance
+from evalsheet.results import Provenance
 
 LIBRARIES = ("numpy", "pyarrow", "matplotlib", "jinja2", "weasyprint")
 
@@ -37,7 +37,9 @@ class Recorder:
         self.pool.shutdown(cancel_futures=True)
 
     def _states(self) -> list[tuple[int, int]]:
-        stats = (source.path.stat() for source in self.sources if source.path)
+        stats = (
+            source.path.stat() for source in self.sources if source.path and source.path.exists()
+        )
         return [(stat.st_size, stat.st_mtime_ns) for stat in stats]
 
     def provenance(self) -> Provenance:
@@ -46,9 +48,10 @@ class Recorder:
         versions = {"evalsheet": VERSION, "python": platform.python_version()}
         versions |= {name: _version(name) for name in LIBRARIES + extras}
         commit = _git_commit(config.folder)
-        inputs: list[InputFile] = [file.result() for file in self.files]
+        wait(self.files)
         if self._states() != self.states:
             raise EvalsheetError("An input changed while it was read. Run again once it is whole.")
+        inputs = [file.result() for file in self.files]
         return Provenance(self.created, inputs, versions, commit, portable_config(config))
 
 

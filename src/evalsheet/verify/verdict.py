@@ -1,15 +1,18 @@
 """Whether the gates and the verdict follow from the stored estimates, which are checked apart."""
 
 import math
+from collections.abc import Sequence
 
+import numpy as np
+
+from evalsheet.arrays import Array
 from evalsheet.config import Config, Gate
 from evalsheet.errors import EvalsheetError
 from evalsheet.results import Difference, Estimate, GateResult, Results
 from evalsheet.verify.verification import TOLERANCE, Ledger
-from evalsheet.wording import counted, quoted, slice_name
+from evalsheet.wording import quoted, slice_name
 
 LOWER_IS_BETTER = ("brier", "ece", "expected_cost", "hamming_loss", "log_loss", "lr_minus")
-_SEVERITIES = ("warning", "error", "never")
 
 
 def check_verdict(ledger: Ledger, config: Config, results: Results) -> None:
@@ -18,9 +21,8 @@ def check_verdict(ledger: Ledger, config: Config, results: Results) -> None:
     before = len(ledger.faults)
     for gate, stored in zip(config.gates, results.gates, strict=True):
         _check_gate(ledger, gate, stored, results)
-    failing = _SEVERITIES[_SEVERITIES.index(config.fail_on) :]
     passed = all(gate.passed for gate in results.gates) and not any(
-        (own.model, own.status) == (results.models[0].name, "flagged") and own.severity in failing
+        own.model == results.models[0].name and own.reaches(config.fail_on)
         for own in results.findings
     )
     if passed != results.passed:
@@ -30,8 +32,7 @@ def check_verdict(ledger: Ledger, config: Config, results: Results) -> None:
         )
     if len(ledger.faults) == before:
         ledger.found.confirmed.append(
-            f"The evaluation {_outcome(passed)}, as follows from the stored estimates, findings "
-            f"and {counted(len(results.gates), 'gate')}."
+            f"The evaluation {_outcome(passed)}, as follows from its stored estimates and findings."
         )
 
 
@@ -40,14 +41,14 @@ def _outcome(passed: bool) -> str:
 
 
 def _check_gate(ledger: Ledger, gate: Gate, stored: GateResult, results: Results) -> None:
-    values = [_judged_value(gate, row) for row in _judged_rows(gate, stored, results)]
-    if not values or any(map(math.isnan, values)):
+    values = _judged_values(gate, stored, results)
+    if not values.size or np.isnan(values).any():
         value, margin = math.nan, -math.inf
     elif gate.min is not None:
-        value = min(values)
+        value = values.min()
         margin = value - gate.min
     else:
-        value = max(values)
+        value = values.max()
         margin = (gate.max or gate.max_drop or 0) - value
     name = f"The gate {quoted(stored.criterion, most=200)}"
     ledger.compare(None, name, stored.value, value)
@@ -57,21 +58,32 @@ def _check_gate(ledger: Ledger, gate: Gate, stored: GateResult, results: Results
         )
 
 
-def _judged_rows(gate: Gate, stored: GateResult, results: Results) -> list[Estimate | Difference]:
-    key = gate.model or results.models[0].name, gate.metric, stored.average, stored.label
-    columns = [gate.slice] if gate.slice else []
-    return [
-        row
-        for row in (results.metrics if gate.max_drop is None else results.differences)
-        if (row.model, row.metric, row.average, row.label) == key
-        and list(row.slice or {}) == columns
-        and slice_name(row.slice or {}) not in stored.not_judged
-    ]
+def _judged_values(gate: Gate, stored: GateResult, results: Results) -> Array:
+    """What is held against the limit, in each slice: a value, its bad end, or a drop."""
+    model = gate.model or results.models[0].name
+    sign = 1 if gate.max_drop is None or gate.metric in LOWER_IS_BETTER else -1
+    end = (
+        "value" if gate.use == "estimate" else "low" if gate.min is not None or sign < 0 else "high"
+    )
 
+    def read(rows: Sequence[Estimate | Difference], name: str | None) -> dict[str, float]:
+        key = name, gate.metric, stored.average, stored.label, [gate.slice] if gate.slice else []
+        return {
+            slice_name(row.slice or {}): math.nan if row.value is None else getattr(row, end)
+            for row in rows
+            if (row.model, row.metric, row.average, row.label, list(row.slice or {})) == key
+        }
 
-def _judged_value(gate: Gate, row: Estimate | Difference) -> float:
-    """What is held against the limit: the estimate, its bad end, or the drop from the baseline."""
-    is_loss_of_score = gate.max_drop is not None and gate.metric not in LOWER_IS_BETTER
-    bad_end = row.low if gate.min is not None or is_loss_of_score else row.high
-    value = bad_end if gate.use == "bound" else row.value
-    return math.nan if value is None else -value if is_loss_of_score else value
+    values = read(results.metrics, model)
+    is_paired = any(own.paired for own in results.comparisons if own.model == model)
+    if gate.max_drop is not None and gate.use == "bound":
+        values = dict.fromkeys(values, math.nan) | read(results.differences, model)
+    elif gate.max_drop is not None:
+        # Of models that are not paired, only some can be compared. The gate fails for the rest.
+        base = (
+            read(results.metrics, results.baseline) if is_paired or stored.value is not None else {}
+        )
+        values = {name: value - base.get(name, math.nan) for name, value in values.items()}
+    return sign * np.array(
+        [values[name] for name in values if name not in stored.not_judged], float
+    )
