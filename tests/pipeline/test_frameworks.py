@@ -162,3 +162,9 @@ def test_a_wrong_framework_is_refused(write, entry, content, complaint):
     write("ours.yaml", content)
     with pytest.raises(EvalsheetError, match=complaint):
         evalsheet.evaluate(COUNTS, audit={"frameworks": [entry]})
+
+
+def test_the_manual_names_every_framework_key_and_kind_of_evidence(pytestconfig):
+    manual = (pytestconfig.rootpath / "docs/audit.md").read_text()
+    names = [*EVERY, *NEEDS, *Card.model_fields, *Audit.model_fields]
+    assert [name for name in names if not re.search(rf"[`.]{name}`", manual)] == []
