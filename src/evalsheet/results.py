@@ -13,6 +13,7 @@ Source = Literal["default", "config", "validation", "test"]
 Status = Literal["flagged", "passed", "not_checked", "waived"]
 Severity = Literal["error", "warning", "note"]
 FailOn = Literal["error", "warning", "never"]
+Format = Literal["html", "json", "pdf", "csv", "markdown", "junit", "card", "audit"]
 Slice = dict[str, str]
 
 
@@ -325,6 +326,7 @@ class Results:
     """How the input was read: what was inferred, joined or merged."""
     conventions: list[str]
     metric_notes: dict[str, MetricNote]
+    method_notes: dict[str, str] = field(default_factory=dict)
     check_notes: dict[str, CheckNote]
     card: dict[str, str]
     audit: dict[str, str]

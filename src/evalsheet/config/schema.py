@@ -19,10 +19,9 @@ from pydantic import (
 
 from evalsheet.config.yaml_text import KeyPath
 from evalsheet.errors import EvalsheetError
-from evalsheet.results import Average, Task
+from evalsheet.results import Average, Format, Task
 
 ScoreType = Literal["probability", "logit", "rank"]
-Format = Literal["html", "json", "pdf", "csv", "markdown", "junit", "card", "audit"]
 
 
 def _as_text(value: Any) -> Any:
