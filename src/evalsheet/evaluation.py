@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any, Self
 from pydantic_core import from_json
 
 from evalsheet import storage
+from evalsheet.render import chosen_formats
+from evalsheet.render.lookup import Lookup
 from evalsheet.results import Average, Estimate, Results, Slice
 from evalsheet.wording import figure
 
@@ -60,8 +62,6 @@ class Evaluation(Results):
         slice: Slice | None = None,
     ) -> Estimate:
         """One estimate. By default: the headline metric, its averaging and the first model."""
-        from evalsheet.render.lookup import Lookup
-
         text = None if label is None else str(label)
         found = Lookup(self).metric(name or self.headline, model, average, text, slice)
         if found is None:
@@ -73,15 +73,16 @@ class Evaluation(Results):
         from evalsheet.render.charts import chart_specs
         from evalsheet.render.charts.drawing import draw
 
-        return {name: draw(chart) for name, chart in chart_specs(self).items()}
+        return {name: draw(chart) for name, chart in chart_specs(Lookup(self)).items()}
 
     def save(
         self, directory: str | os.PathLike[str] = "report", formats: Sequence[str] | None = None
     ) -> list[Path]:
         """Write the documents, by default in the config's formats, and return their paths."""
-        from evalsheet.render import write_documents
+        from evalsheet.render.folder import write_documents
 
-        written = write_documents(self, Path(directory), formats, self.folder)
+        wanted = chosen_formats(formats or self.provenance.config.get("formats"))
+        written = write_documents(self, Path(directory), wanted, self.folder)
         for message in written.warnings:
             warnings.warn(message, stacklevel=2)
         if written.error:

@@ -16,7 +16,7 @@ class Lookup:
     """Without an average or a label, a metric is found under the headline's averaging."""
 
     def __init__(self, results: Results) -> None:
-        self.results = results
+        self.results, self.subject = results, results.models[0]
         self._metrics: dict[_Key, dict[_Kind, Estimate]] = defaultdict(dict)
         self._differences: dict[_Key, dict[_Kind, Difference]] = defaultdict(dict)
         for row in results.metrics:
@@ -32,7 +32,7 @@ class Lookup:
         label: str | None = None,
         slice: Slice | None = None,
     ) -> Estimate | None:
-        rows = self._metrics.get(_key(model or self.results.models[0].name, label, slice), {})
+        rows = self._metrics.get(_key(model or self.subject.name, label, slice), {})
         kinds = [average] if average else [self.results.averaging, None, "binary", "macro"]
         return next((rows[name, kind] for kind in kinds if (name, kind) in rows), None)
 
@@ -42,3 +42,18 @@ class Lookup:
         if (own := self.metric(name, model, slice=slice)) is None:
             return None
         return self._differences.get(_key(own.model, None, slice), {}).get((name, own.average))
+
+    def value(self, name: str, model: str | None = None, label: str | None = None) -> float | None:
+        row = self.metric(name, model, label=label)
+        return row.value if row else None
+
+    def title(self, metric: str) -> str:
+        return self.results.metric_notes[metric].title
+
+    def distinct(self, *metrics: str) -> list[str]:
+        """Those of some metrics that the run has. F1 is left out after an F-beta that is F1."""
+        by_title: dict[str, str] = {}
+        for name in metrics:
+            if name in self.results.metric_notes:
+                by_title.setdefault(self.title(name), name)
+        return list(by_title.values())

@@ -1,0 +1,139 @@
+"""The tables that put a run on record: its gates, checks, rows, methods, inputs and frameworks."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from evalsheet.render.lookup import Lookup
+from evalsheet.render.view.summary import SEVERITIES
+from evalsheet.render.view.table import MOST_ROWS, Cell, Table, count, name
+from evalsheet.results import Finding, GateResult
+from evalsheet.wording import listing, quoted
+
+NOT_PROVIDED = "not provided"
+
+
+def _status(word: str) -> Cell:
+    return Cell(word.replace("_", " ").capitalize(), "status", style=word)
+
+
+def gate_sentence(gate: GateResult) -> str:
+    skipped = f" Not judged: {listing(gate.not_judged)}." if gate.not_judged else ""
+    return gate.message + skipped
+
+
+def gates(run: Lookup) -> Iterator[Table]:
+    def criterion(gate: GateResult) -> Cell:
+        whose = "" if gate.model == run.subject.name else f", for {quoted(gate.model)}"
+        return Cell(gate.criterion + whose)
+
+    yield Table(
+        "Each gate is judged on the unrounded value",
+        ["Criterion", "Outcome", "Result"],
+        [
+            [criterion(g), _status("passed" if g.passed else "failed"), Cell(gate_sentence(g))]
+            for g in run.results.gates
+        ],
+    )
+
+
+def _outcome(finding: Finding) -> str:
+    return finding.severity if finding.status == "flagged" else finding.status
+
+
+def _findings(run: Lookup, caption: str, findings: list[Finding]) -> Table:
+    order = [*SEVERITIES, "waived", "passed", "not_checked"]
+    rows = []
+    for finding in sorted(findings, key=lambda finding: order.index(_outcome(finding))):
+        waiver = f" Waived because: {finding.waiver}" if finding.status == "waived" else ""
+        said = Cell(finding.message + waiver)
+        rows.append([Cell(finding.check, "code"), _status(_outcome(finding)), said])
+    return Table(caption, ["Check", "Outcome", "What was seen"], rows, style="checks")
+
+
+def checks(run: Lookup) -> Iterator[Table]:
+    for model in run.results.models:
+        own = [finding for finding in run.results.findings if finding.model == model.name]
+        if model is run.subject:
+            yield _findings(run, f"Every check of {quoted(model.name)}", own)
+        else:
+            raised = [finding for finding in own if finding.status in ("flagged", "waived")]
+            caption = f"Findings on {quoted(model.name)}, which do not count in the verdict"
+            yield _findings(run, caption, raised)
+
+
+def accounts(run: Lookup) -> Iterator[Table]:
+    lines = [(model, row) for model in run.results.models for row in model.accounts]
+    yield Table(
+        "Where every row went",
+        ["Model", "Split", "Source", "Read", "Used", "Dropped", "Skipped"],
+        [
+            [
+                *(name(model.name), Cell(row.split), Cell(row.source, "code")),
+                *map(count, (row.read, row.used, row.dropped, row.skipped)),
+            ]
+            for model, row in lines
+        ],
+        "Skipped lines, such as empty ones, hold no data." * any(row.skipped for _, row in lines),
+    )
+
+
+def glossary(run: Lookup) -> Iterator[Table]:
+    notes = run.results.metric_notes
+    rows = [[Cell(notes[m].title), Cell(notes[m].meaning)] for m in run.distinct(*notes)]
+    yield Table("What each measure says", ["Measure", "Meaning"], rows, style="measures")
+
+
+def interval_methods(run: Lookup) -> Iterator[Table]:
+    results = run.results
+    used: dict[str, dict[str, None]] = defaultdict(dict)
+    for row in results.metrics:
+        if row.method:
+            used[row.method][run.title(row.metric)] = None
+    for gap in results.differences:
+        if gap.method:
+            used[gap.method]["differences"] = None
+    yield Table(
+        "How the intervals were made",
+        ["Method", "How it works"],
+        [[Cell(method, "code"), Cell(results.method_notes.get(method, ""))] for method in used],
+        "results.json names the method of each estimate.",
+    )
+
+
+def _inputs(run: Lookup, most: int | None) -> Table:
+    files = run.results.provenance.inputs
+    rows = [
+        [Cell(file.path, "code"), count(file.size), Cell(file.sha256 or "not a file", "code")]
+        for file in files[:most]
+    ]
+    note = f"These are {most} of {len(files):,}. results.json has all." * (len(rows) < len(files))
+    return Table("Inputs", ["File", "Bytes", "SHA-256"], rows, note, style="inputs")
+
+
+def inputs(run: Lookup) -> Iterator[Table]:
+    yield _inputs(run, MOST_ROWS)
+
+
+def all_inputs(run: Lookup) -> Iterator[Table]:
+    yield _inputs(run, None)
+
+
+def frameworks(run: Lookup) -> Iterator[Table]:
+    for framework in run.results.frameworks:
+        yield Table(
+            f"{framework.name} ({framework.edition})",
+            ["Clause", "Asks for", "Evidence towards it"],
+            [
+                [
+                    Cell(clause.clause),
+                    Cell(clause.asks),
+                    Cell("\n".join([*clause.evidence, *map(_missing, clause.missing)])),
+                ]
+                for clause in framework.clauses
+            ],
+            style="clauses",
+        )
+
+
+def _missing(what: str) -> str:
+    return f"{NOT_PROVIDED.capitalize()}: {what}"

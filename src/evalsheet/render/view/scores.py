@@ -1,0 +1,124 @@
+"""The tables of the subject's scores: by class, by average and overall."""
+
+from collections.abc import Iterator
+from typing import get_args
+
+from evalsheet.render.lookup import Lookup
+from evalsheet.render.view.summary import item_noun
+from evalsheet.render.view.table import (
+    MOST_ROWS,
+    Cell,
+    Table,
+    count,
+    cut_note,
+    estimate,
+    interval,
+    lowest_first,
+    name,
+)
+from evalsheet.results import Average
+from evalsheet.wording import percent, plural
+
+_AVERAGES: dict[Average, str] = {
+    "binary": "Positive class only",
+    "macro": "Macro: each class alike",
+    "weighted": "Weighted: by class size",
+    "micro": "Micro: counts pooled",
+    "samples": "Samples: each row alike",
+}
+_DIAGNOSTIC = {
+    "recall": "Sensitivity (recall)",
+    "specificity": "Specificity",
+    "precision": "Positive predictive value (precision)",
+    "npv": "Negative predictive value",
+    "lr_plus": "Positive likelihood ratio",
+    "lr_minus": "Negative likelihood ratio",
+}
+_CALIBRATION = ("brier", "log_loss", "ece")
+_SPAN_ERRORS = {
+    "missed": ("Missed", "A true span that no predicted span touches."),
+    "spurious": ("Spurious", "A predicted span that touches no true span."),
+    "wrong_type": ("Wrong type", "The right tokens, under another type."),
+    "wrong_boundary": ("Wrong boundary", "It overlaps a true span, with other ends."),
+}
+
+
+def _columns(run: Lookup) -> list[str]:
+    return run.distinct("precision", "recall", "f_beta", "f1", "average_precision", "roc_auc")
+
+
+def classes(run: Lookup) -> Iterator[Table]:
+    results, shown = run.results, run.subject.counts
+    metrics = run.distinct("map", "map_50", "map_75") + _columns(run)
+    metrics = [m for m in metrics if any(run.metric(m, label=row.label) for row in shown)]
+    note = cut_note(len(shown), "classes", f"the lowest {run.title(results.headline)}")
+    if note:
+        shown = sorted(
+            shown, key=lambda c: lowest_first(run.value(results.headline, None, c.label))
+        )
+    rows = [
+        [name(c.label), count(c.rows), *(estimate(run.metric(m, label=c.label)) for m in metrics)]
+        for c in shown[:MOST_ROWS]
+    ]
+    yield Table(
+        f"Each class against the rest, with {percent(results.confidence)} intervals",
+        ["Class", plural(item_noun(results)).capitalize(), *map(run.title, metrics)],
+        rows,
+        note,
+        [at for at, row in enumerate(shown) if row.label == results.positive],
+    )
+
+
+def averages(run: Lookup) -> Iterator[Table]:
+    kinds = [kind for kind in get_args(Average) if run.metric("recall", average=kind)]
+    metrics = [m for m in _columns(run) if any(run.metric(m, average=kind) for kind in kinds)]
+    yield Table(
+        "The same results under each way of averaging",
+        ["Average", *map(run.title, metrics)],
+        [
+            [Cell(_AVERAGES[kind]), *(estimate(run.metric(m, average=kind)) for m in metrics)]
+            for kind in kinds
+        ],
+        "The headline's averaging is in bold." if run.results.averaging else "",
+        [at for at, kind in enumerate(kinds) if kind == run.results.averaging],
+    )
+
+
+def _measures(run: Lookup, caption: str, titles: dict[str, str]) -> Table:
+    rows = []
+    for metric, title in titles.items():
+        if row := run.metric(metric):
+            value = estimate(row)
+            value.interval = ""
+            meaning = Cell(run.results.metric_notes[metric].meaning, style="aside")
+            rows.append([Cell(title), value, Cell(interval(row), "number", style="aside"), meaning])
+    columns = ["Measure", "Value", f"{percent(run.results.confidence)} interval", "Meaning"]
+    return Table(caption, columns, rows, style="measures")
+
+
+def diagnostic(run: Lookup) -> Iterator[Table]:
+    if run.results.clinical and run.results.positive is not None:
+        yield _measures(run, "Diagnostic accuracy", _DIAGNOSTIC)
+
+
+def overall(run: Lookup) -> Iterator[Table]:
+    """Every metric that is neither of one class nor an average."""
+    titles = {
+        metric: run.title(metric)
+        for metric in run.results.metric_notes
+        if (row := run.metric(metric)) and row.average is None and metric not in _CALIBRATION
+    }
+    yield _measures(run, "Measures of the whole test set", titles)
+
+
+def calibration(run: Lookup) -> Iterator[Table]:
+    titles = {metric: run.title(metric) for metric in run.distinct(*_CALIBRATION)}
+    yield _measures(run, "How good the probabilities are", titles)
+
+
+def span_errors(run: Lookup) -> Iterator[Table]:
+    rows = [
+        [Cell(_SPAN_ERRORS[kind][0]), count(number), Cell(_SPAN_ERRORS[kind][1], style="aside")]
+        for kind, number in (run.subject.span_errors or {}).items()
+    ]
+    yield Table("The kinds of error", ["Error", "Spans", "Meaning"], rows)
