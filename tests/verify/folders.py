@@ -1,15 +1,14 @@
 """Synthetic inputs for every task, and audit folders made from them."""
 
 import json
-import os
-from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
 
 import evalsheet
 from evalsheet import storage
-from evalsheet.inputs.sources import Source, fingerprint
+from evalsheet.render.formats import FORMATS
 
 ANIMALS = ["ant", "bee", "cat", "dog"]
 TAGS = ["O", "O", "O", "B-PER", "I-PER", "B-LOC", "I-LOC"]
@@ -113,19 +112,13 @@ def write_boxes(folder):
 
 
 def audit(project, config):
-    """Evaluate a config's text, and write an audit folder without the slow PDF."""
+    """Evaluate a config's text, and write an audit folder with a stand-in for the slow PDF."""
     (project / "config.yaml").write_text(config)
     return store(evalsheet.evaluate(project / "config.yaml"), project / "report")
 
 
 def store(evaluation, folder):
-    folder.mkdir(exist_ok=True)
-    (folder / "results.json").write_bytes(storage.results_json(evaluation))
-    manifest = storage.Manifest(
-        created=evaluation.provenance.created,
-        inputs_folder=Path(os.path.relpath(evaluation.folder, folder)).as_posix(),
-        inputs=evaluation.provenance.inputs,
-        outputs=[fingerprint(Source("results.json", folder / "results.json"))],
-    )
-    (folder / storage.MANIFEST).write_bytes(storage.manifest_json(manifest))
+    files = {"results.json": storage.results_json(evaluation), "audit.pdf": b"%PDF"}
+    with mock.patch.dict(FORMATS, audit=lambda renderer: files):
+        evaluation.save(folder, ["audit"])
     return folder

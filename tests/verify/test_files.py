@@ -22,6 +22,20 @@ def edit(path, old, new):
     path.write_text(text.replace(old, new, 1))
 
 
+def test_a_whole_audit_verifies_until_its_pdf_changes(write, tmp_path):
+    config = write("config.yaml", "predictions: [{counts: {tp: 44, fp: 1, fn: 7, tn: 168}}]")
+    evalsheet.evaluate(config).save(tmp_path / "out", ["audit", "csv"])
+    found = verify(tmp_path / "out")
+    assert found.mismatches == []
+    assert found.confirmed[0].endswith("audit.pdf, metrics.csv and results.json.")
+    with (tmp_path / "out/audit.pdf").open("ab") as pdf:
+        pdf.write(b"\n")
+    (tmp_path / "out/metrics.csv").unlink()
+    changed, missing = verify(tmp_path / "out").mismatches
+    assert changed.startswith("The output audit.pdf has changed")
+    assert missing.startswith("The output metrics.csv is missing")
+
+
 def test_it_works_after_the_folder_and_its_inputs_moved_together(project, report):
     found = verify(project.rename(project.with_name("moved [2]")) / "report")
     assert found.mismatches == []

@@ -62,28 +62,25 @@ def _judged_values(gate: Gate, stored: GateResult, results: Results) -> Array:
     """What is held against the limit, in each slice: a value, its bad end, or a drop."""
     model = gate.model or results.models[0].name
     sign = 1 if gate.max_drop is None or gate.metric in LOWER_IS_BETTER else -1
-    end = (
-        "value" if gate.use == "estimate" else "low" if gate.min is not None or sign < 0 else "high"
-    )
+    bad_end = "low" if gate.min is not None or sign < 0 else "high"
+    field = bad_end if gate.use == "bound" else "value"
 
     def read(rows: Sequence[Estimate | Difference], name: str | None) -> dict[str, float]:
         key = name, gate.metric, stored.average, stored.label, [gate.slice] if gate.slice else []
         return {
-            slice_name(row.slice or {}): math.nan if row.value is None else getattr(row, end)
+            slice_name(row.slice or {}): math.nan if row.value is None else getattr(row, field)
             for row in rows
             if (row.model, row.metric, row.average, row.label, list(row.slice or {})) == key
+            and slice_name(row.slice or {}) not in stored.not_judged
         }
 
     values = read(results.metrics, model)
-    is_paired = any(own.paired for own in results.comparisons if own.model == model)
     if gate.max_drop is not None and gate.use == "bound":
         values = dict.fromkeys(values, math.nan) | read(results.differences, model)
     elif gate.max_drop is not None:
         # Of models that are not paired, only some can be compared. The gate fails for the rest.
-        base = (
-            read(results.metrics, results.baseline) if is_paired or stored.value is not None else {}
-        )
+        is_paired = any(own.paired for own in results.comparisons if own.model == model)
+        is_comparable = is_paired or stored.value is not None
+        base = read(results.metrics, results.baseline) if is_comparable else {}
         values = {name: value - base.get(name, math.nan) for name, value in values.items()}
-    return sign * np.array(
-        [values[name] for name in values if name not in stored.not_judged], float
-    )
+    return sign * np.array(list(values.values()), float)
