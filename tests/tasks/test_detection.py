@@ -1,14 +1,20 @@
 import copy
+import gzip
 import json
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
+import evalsheet
+from benchmarks.map_coverage import coverage
+from benchmarks.task_data import scenes
 from evalsheet import EvalsheetError
-from evalsheet.metrics.from_boxes import class_ap
+from evalsheet.metrics.from_boxes import Ranked
+from evalsheet.tally.boxes import match_boxes
 
 FIGURES = (
     "map map_50 map_75 map_small map_medium map_large "
@@ -118,17 +124,24 @@ def test_influences_are_those_of_leaving_a_detection_out():
         return np.sum(hit * hit.cumsum() / np.arange(1, len(hit) + 1)) / objects
 
     hit, objects = np.random.default_rng(0).random(30) < 0.6, 25
-    ap = class_ap(hit[None], ~hit[None], np.zeros(30, int), objects)
+    _, near, stray = Ranked(hit[None], ~hit[None], np.zeros(30, int), objects).influences()
     whole = step_sum(hit, objects)
     expected = [whole - step_sum(np.delete(hit, at), objects - hit[at]) for at in range(30)]
-    assert ap.near - hit * whole / (objects - 1) == pytest.approx(expected)
-    assert ap.stray[:-1][~hit] == pytest.approx(ap.near[~hit])
+    assert near - hit * whole / (objects - 1) == pytest.approx(expected)
+    assert stray[:-1][~hit] == pytest.approx(near[~hit])
 
 
 def test_the_interval_is_as_wide_as_the_spread_between_samples(detect):
     rows = [detect(*scene(6 * seed + 2, images=60)).metric("map_50") for seed in range(40)]
     error = np.mean([row.high - row.low for row in rows]) / 2 / 1.96
     assert error / np.std([row.value for row in rows]) == pytest.approx(1, abs=0.35)
+
+
+def test_the_interval_allows_for_the_bias_of_small_classes():
+    random = np.random.default_rng(0)
+    population = match_boxes(*scenes(random, 1500, classes=20, detections=10))
+    held, _ = coverage(population, images=60, repeats=40, random=random)
+    assert held.min() >= 0.85
 
 
 def test_models_are_compared_on_the_same_images(detect):
@@ -152,6 +165,36 @@ def test_no_detections_score_zero_and_absent_sizes_are_undefined(detect):
     result = detect(annotations(BOX), [])
     assert (result.metric().value, result.metric("map_small").value) == (0, None)
     assert "no detection in 1 image" in result.notes[0]
+
+
+def test_ties_that_decide_the_figure_are_noted(detect):
+    miss = FOUND | {"bbox": [200, 0, 100, 100]}
+    first, last = (detect(annotations(BOX), found) for found in ([FOUND, miss], [miss, FOUND]))
+    assert (first.metric().value, last.metric().value) == (1, 0.5)
+    assert "from 0.500 to 1.000" in first.notes[0]
+    assert not detect(annotations(BOX), [FOUND, miss | {"score": 0.8}]).notes
+
+
+@pytest.mark.parametrize("as_corners", [True, False])
+def test_boxes_saved_as_corners_are_noted(detect, as_corners):
+    boxes = [BOX | {"bbox": [20 * at, 5, 50, 10]} for at in range(12)]
+    corners = [BOX | {"bbox": [20 * at, 5, 20 * at + 50, 15]} for at in range(12)]
+    found = [box | {"score": 0.9} for box in (corners if as_corners else boxes)]
+    notes = detect(annotations(*boxes), found).notes
+    assert any("left, top, right and bottom" in note for note in notes) == as_corners
+
+
+def test_detections_as_people_save_them(write, tmp_path):
+    truth, found = scene(1)
+    saved = "\ufeff" + json.dumps(truth, indent="\t").replace("\n", "\r\n")
+    frame = pd.DataFrame(found)
+    frame.to_parquet(tmp_path / "found.parquet")
+    lines = write("found.jsonl", "\n\n".join(map(json.dumps, found)))
+    packed = write("found.json.gz", gzip.compress(json.dumps(found).encode()))
+    keys = {"task": "detection", "truth": write("truth.json", saved)}
+    expected = pytest.approx(reference(truth, found).stats[0], abs=1e-9)
+    for data in (frame, tmp_path / "found.parquet", lines, packed):
+        assert evalsheet.evaluate(keys | {"predictions": data}).metric().value == expected
 
 
 def test_an_id_written_as_text_and_twin_names(detect):

@@ -7,10 +7,10 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from evalsheet.arrays import Array
 from evalsheet.errors import EvalsheetError
+from evalsheet.inputs.formats import format_suffix, open_table
 from evalsheet.inputs.formats.records import load_json
 from evalsheet.inputs.formats.table import ReadOptions, reading
 from evalsheet.inputs.names import tidy
@@ -20,6 +20,8 @@ from evalsheet.wording import counted, quoted
 Codes = dict[Any, int]
 """The position of each id."""
 
+_TABLES = (".jsonl", ".ndjson", ".parquet", ".pq", ".feather", ".arrow", ".ipc")
+
 
 @dataclass(frozen=True)
 class Boxes:
@@ -28,6 +30,11 @@ class Boxes:
     box: Array
     """A row of x, y, width and height for each."""
     area: Array
+
+    def could_be_corners(self) -> Array:
+        """Which boxes would also make sense as left, top, right and bottom."""
+        x, y, width, height = self.box.T
+        return (width > x) & (height > y)
 
 
 @dataclass(frozen=True)
@@ -123,7 +130,11 @@ def _records(source: Source, noun: str, items: Any, expected: str) -> Records:
 
 def _load(source: Source, options: ReadOptions) -> Any:
     with reading(source):
-        return load_json(source, options) if source.path else pa.table(source.frame).to_pylist()
+        if source.path and format_suffix(source) not in _TABLES:
+            return load_json(source, options)
+        table = open_table(source, options)
+        batches = table.batches(list(range(len(table.header))))
+        return [row for batch in batches for row in batch.rename_columns(table.header).to_pylist()]
 
 
 def read_annotations(source: Source, options: ReadOptions) -> Annotations:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache
-from itertools import pairwise
+from functools import cache, cached_property
+from itertools import product
 
 import numpy as np
 
@@ -18,8 +18,9 @@ from evalsheet.tally.boxes import CAP, Matches
 from evalsheet.tally.outcomes import Counts, Outcomes
 
 RECALLS = np.linspace(0, 1, 101)
-MOST_LIFT = 2.0
-"""In standard errors, how far chance alone can raise AP through COCO's interpolation."""
+SPLITS = 2
+HALVING = 2 ** (2 / 3) - 1
+"""The share by which AP's bias grows on half the images, as it goes with n ** (-2 / 3)."""
 
 _EVERY = slice(None)
 PRECISIONS = {
@@ -37,36 +38,41 @@ MEAN_RECALLS = {
 
 
 @dataclass(frozen=True)
-class ClassAP:
-    """One class's average precision, as a mean over some overlaps."""
+class Ranked:
+    """One class's detections that are near a true box, the best first."""
 
-    value: float
-    step_sum: float
-    """The same without interpolation. The influences, of leaving a detection out, are on this."""
-    near: Array
-    stray: Array
-    """The influence of an alarm just above each near detection, and then of one below them all."""
+    hit: Array
+    alarm: Array
+    """A line for each overlap."""
+    strays_above: Array
+    objects: int
 
+    @cached_property
+    def sweep(self) -> tuple[Array, Array]:
+        """The hits and the alarms down to each detection."""
+        return self.hit.cumsum(axis=1), self.alarm.cumsum(axis=1) + self.strays_above
 
-def class_ap(hit: Array, alarm: Array, strays_above: Array, objects: int) -> ClassAP:
-    """`hit` and `alarm` have a line for each overlap, with the best detection first."""
-    tp, fp = hit.cumsum(axis=1), alarm.cumsum(axis=1) + strays_above
-    flagged = np.maximum(tp + fp, 1)
-    precision = np.c_[tp / flagged, np.zeros(len(tp))]
-    envelope = np.maximum.accumulate(precision[:, ::-1], axis=1)[:, ::-1]
-    value = np.mean(
-        [
-            line[np.searchsorted(own / objects, RECALLS)]
-            for line, own in zip(envelope, tp, strict=True)
-        ]
-    )
-    step_sum = np.sum(precision[:, :-1] * hit) / len(hit) / objects
-    without = np.maximum(flagged - 1, flagged / 2)
-    change = hit / flagged / without
-    lost, gained = ((change * side)[:, ::-1].cumsum(axis=1)[:, ::-1] for side in (tp, fp))
-    own = (tp / flagged + gained - change * fp) / _others(objects)
-    near = (hit * own - alarm * lost / objects).mean(axis=0)
-    return ClassAP(float(value), float(step_sum), near, np.r_[-lost.mean(axis=0) / objects, 0])
+    def average_precision(self) -> float:
+        """At each of the recalls, the best precision there or further on."""
+        tp, fp = self.sweep
+        envelope = np.maximum.accumulate((tp / np.maximum(tp + fp, 1))[:, ::-1], axis=1)[:, ::-1]
+        reached = np.searchsorted(RECALLS, np.arange(1, self.objects + 1) / self.objects, "right")
+        recalls = np.diff(reached, prepend=0)[tp[self.hit] - 1]
+        return float(np.sum(envelope[self.hit] * recalls)) / len(RECALLS) / len(tp)
+
+    def influences(self) -> tuple[float, Array, Array]:
+        """AP without interpolation, and what leaving a detection out does to it.
+
+        The arrays are for each detection here, and for a stray just above each or below them all.
+        """
+        hit, (tp, fp) = self.hit, self.sweep
+        flagged = np.maximum(tp + fp, 1)
+        precision, change = tp / flagged, hit / flagged / np.maximum(flagged - 1, flagged / 2)
+        lost, gained = ((change * side)[:, ::-1].cumsum(axis=1)[:, ::-1] for side in (tp, fp))
+        own = (precision + gained - change * fp) / _others(self.objects)
+        near = (hit * own - self.alarm * lost / self.objects).mean(axis=0)
+        step_sum = float(np.sum(precision[hit])) / len(hit) / self.objects
+        return step_sum, near, np.r_[-lost.mean(axis=0) / self.objects, 0]
 
 
 def _others(objects: Array | int) -> Array:
@@ -85,9 +91,8 @@ class BoxMetrics:
         for name in PRECISIONS | MEAN_RECALLS:
             per_class = METRICS[name].by_class and wanted(name, "class")
             if per_class or wanted(name, None):
-                by_class, influence = (self._precision if name in PRECISIONS else self._recall)(
-                    name
-                )
+                compute = self._precision if name in PRECISIONS else self._recall
+                by_class, influence = compute(name)
                 yield from [self._mean(by_class, influence)] if wanted(name, None) else []
                 yield from [by_class] if per_class else []
 
@@ -95,25 +100,44 @@ class BoxMetrics:
         return np.bincount(self.matches.label, per_cell, self.matches.classes)
 
     def _precision(self, name: str) -> tuple[Measure, ClassInfluence]:
-        matches, (size, overlaps) = self.matches, PRECISIONS[name]
-        verdicts, objects = matches.sizes[size], self.objects(size)
-        edges = np.searchsorted(matches.label[matches.cell], np.arange(matches.classes + 1))
+        matches, (size, _) = self.matches, PRECISIONS[name]
         value, step_sum = np.full((2, matches.classes), np.nan)
         moves = np.zeros(len(matches.cell))
-        for code, (start, stop) in enumerate(pairwise(edges)):
-            if objects[code]:
-                own = slice(*np.searchsorted(matches.near, [start, stop]))
-                near, stray = matches.near[own] - start, verdicts.stray[start:stop]
-                hit, alarm = verdicts.hit[overlaps, own], verdicts.alarm[overlaps, own]
-                ap = class_ap(hit, alarm, stray.cumsum()[near], objects[code])
-                value[code], step_sum[code] = ap.value, ap.step_sum
-                moves[start:stop] = stray * ap.stray[np.searchsorted(near, np.arange(stop - start))]
-                moves[start + near] = ap.near
+        for code, own, near, ranked in self._classes(name, np.ones(matches.images, bool)):
+            value[code] = ranked.average_precision()
+            step_sum[code], of_near, of_stray = ranked.influences()
+            stray = matches.sizes[size].stray[own]
+            moves[own] = stray * of_stray[np.searchsorted(near, np.arange(len(stray)))]
+            moves[own][near] = of_near
         measure, influence = self._measure(name, size, value, step_sum, matches.cell, moves)
-        # Interpolation takes the best precision further on, so it gains from noise. Where
-        # precision truly rises with recall, the rest of that gain belongs to the figure.
-        lift = np.minimum(value - step_sum, MOST_LIFT * np.sqrt(measure.spread.variance))
-        return replace(measure, bias=lift - self._by_class(influence.extra)), influence
+        return replace(measure, bias=(self._on_halves(name) - value) / HALVING), influence
+
+    def _on_halves(self, name: str) -> Array:
+        """Each class's mean AP on halves of the images.
+
+        AP runs high on few objects, since interpolation takes the best of noisy precisions.
+        Its further rise on half of them gives the size of that bias.
+        """
+        total = np.zeros(self.matches.classes)
+        for bit, side in product(range(SPLITS), (0, 1)):
+            half = np.arange(self.matches.images) >> bit & 1 == side
+            for code, _, _, ranked in self._classes(name, half):
+                total[code] += ranked.average_precision() * ranked.objects
+        return ratio(total, SPLITS * self.objects(PRECISIONS[name][0]))
+
+    def _classes(self, name: str, images: Array) -> Iterator[tuple[int, slice, Array, Ranked]]:
+        """Each class with objects in these images: its detections, and which of them are near."""
+        matches, (size, overlaps) = self.matches, PRECISIONS[name]
+        verdicts, cells = matches.sizes[size], images[matches.image]
+        objects, is_kept = self._by_class(verdicts.objects * cells), cells[matches.cell]
+        for code in np.flatnonzero(objects).tolist():
+            own = slice(*matches.edges[code : code + 2])
+            columns = np.arange(*np.searchsorted(matches.near, [own.start, own.stop]))
+            columns = columns[is_kept[matches.near[columns]]]
+            near = matches.near[columns] - own.start
+            hit, alarm = verdicts.hit[overlaps, columns], verdicts.alarm[overlaps, columns]
+            strays = (verdicts.stray[own] & is_kept[own]).cumsum()[near]
+            yield code, own, near, Ranked(hit, alarm, strays, int(objects[code]))
 
     def _recall(self, name: str) -> tuple[Measure, ClassInfluence]:
         matches, (size, most) = self.matches, MEAN_RECALLS[name]
@@ -135,9 +159,8 @@ class BoxMetrics:
             self.outcomes, np.zeros(matches.classes), matches.image, matches.label, extra
         )
         support = ratio(objects**2, self._by_class(in_cell**2), 0)
-        return Measure(
-            name, "class", value, influence.spread(), support, objects, influence
-        ), influence
+        measure = Measure(name, "class", value, influence.spread(), support, objects, influence)
+        return measure, influence
 
     def _mean(self, by_class: Measure, influence: ClassInfluence) -> Measure:
         occurs = by_class.n > 0
@@ -146,6 +169,25 @@ class BoxMetrics:
         whole = replace(influence, extra=influence.extra * shares[influence.label]).summed()
         measure = averaged(by_class, None, shares, value, whole.spread(), whole)
         return replace(measure, n=one(self.matches.images))
+
+
+def range_over_ties(matches: Matches) -> tuple[float, float]:
+    """mAP at IoU 0.5 with the hits last, and with them first, among equal scores."""
+    hit, alarm = matches.at_half_overlap()
+    objects, by_class = np.bincount(matches.label, matches.sizes["all"].objects), []
+    for code in np.flatnonzero(objects):
+        own = np.arange(*matches.edges[code : code + 2])
+        tie = np.cumsum(np.diff(matches.score[own], prepend=np.inf) != 0)
+        hits, alarms = tie[hit[own]], tie[alarm[own]]
+        line = np.ones((1, len(hits)), bool)
+        by_class.append(
+            [
+                Ranked(line, ~line, above, int(objects[code])).average_precision()
+                for above in (alarms.searchsorted(hits, "right"), alarms.searchsorted(hits))
+            ]
+        )
+    low, high = np.mean(by_class, axis=0)
+    return low, high
 
 
 def box_curves(

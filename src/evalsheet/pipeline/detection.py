@@ -1,5 +1,7 @@
 """The detection task: from each model's boxes to its scorecard."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from evalsheet.checks.case import Case, Decision
@@ -9,18 +11,20 @@ from evalsheet.inputs.coco import Annotations, Detections, read_annotations, rea
 from evalsheet.inputs.formats import read_options
 from evalsheet.inputs.rows import Problem
 from evalsheet.inputs.sources import single_source
-from evalsheet.metrics.from_boxes import box_curves
+from evalsheet.metrics.from_boxes import box_curves, range_over_ties
 from evalsheet.metrics.scorecard import Scorecard, measure_all
 from evalsheet.pipeline.keys import refuse_other_keys
 from evalsheet.pipeline.run import MOST_CURVES, ModelRun, Progress, Run, class_counts, settings_of
 from evalsheet.pipeline.thresholds import threshold_error, threshold_rows
 from evalsheet.results import ModelReport, RowAccount
-from evalsheet.tally.boxes import CAP, match_boxes
+from evalsheet.tally.boxes import CAP, Matches, match_boxes
 from evalsheet.tally.summary import Summary
 from evalsheet.tally.tally import Recipe
-from evalsheet.wording import counted
+from evalsheet.wording import counted, figure
 
 DEFAULT_THRESHOLD = 0.5
+TIE_RANGE = 0.005
+"""How far the order of equal scores has to move mAP to be worth a note."""
 
 
 def run_detection(config: Config, progress: Progress) -> Run:
@@ -30,16 +34,14 @@ def run_detection(config: Config, progress: Progress) -> Run:
     progress("Reading the annotations")
     options = read_options(config)
     truth = read_annotations(single_source(config.truth, config.folder), options)
-    problem, models, notes = Problem("detection", truth.classes, None, "micro"), [], []
+    problem, models = Problem("detection", truth.classes, None, "micro"), []
+    notes: list[str] = []
     for model in config.predictions:
         progress(f"Measuring {model.name}")
         found = read_detections(single_source(model.test, config.folder), options, truth)
-        models.append(_run_model(config, problem, model, truth, found))
-        if bare := np.setdiff1d(truth.image, found.image).size:
-            notes.append(
-                f"{found.name} has no detection in {counted(bare, 'image')} with objects. "
-                "Those objects count as missed."
-            )
+        matches = match_boxes(truth, found)
+        models.append(_run_model(config, problem, model, found, matches))
+        notes += _notes(truth, found, matches)
     book = Codebook(known=len(problem.classes))
     for label in problem.classes:
         book.add(label)
@@ -47,7 +49,7 @@ def run_detection(config: Config, progress: Progress) -> Run:
 
 
 def _run_model(
-    config: Config, problem: Problem, model: Model, truth: Annotations, found: Detections
+    config: Config, problem: Problem, model: Model, found: Detections, matches: Matches
 ) -> ModelRun:
     threshold, settings = _threshold(config, model, found), settings_of(config)
     decision = Decision(
@@ -56,7 +58,6 @@ def _run_model(
         f"Precision and recall are at IoU 0.5 and a score of {threshold:g} or more. "
         "The COCO figures use every score.",
     )
-    matches = match_boxes(truth, found)
     outcomes = matches.outcomes(threshold)
     summary = Summary(Recipe(problem, None), outcomes, matches.images, matches=matches)
     card = Scorecard(model.name, summary).add(measure_all(summary, settings), settings)
@@ -95,11 +96,36 @@ def _worst(card: Scorecard, problem: Problem) -> dict[int, str]:
     return {code: problem.classes[code] for code in sorted(worst)}
 
 
+def _notes(truth: Annotations, found: Detections, matches: Matches) -> Iterator[str]:
+    if bare := np.setdiff1d(truth.image[~truth.is_crowd], found.image).size:
+        yield (
+            f"{found.name} has no detection in {counted(bare, 'image')} with objects. "
+            "Those objects count as missed."
+        )
+    if beyond := len(found.score) - len(matches.score):
+        yield f"The cap of {CAP} leaves out {counted(beyond, 'detection')} of {found.name}."
+    if found.could_be_corners().all() and truth.could_be_corners().mean() ** len(found.box) < 1e-6:
+        yield (
+            f"Every box of {found.name} would also fit left, top, right and bottom, unlike those "
+            f"of {truth.name}. They were read as x, y, width and height: check that they are."
+        )
+    low, high = range_over_ties(matches)
+    if high - low >= TIE_RANGE:
+        yield (
+            f"Hits and false alarms in {found.name} share scores. By their order alone, mAP at "
+            f"IoU 0.5 could be from {figure(low)} to {figure(high)}. Save more decimals."
+        )
+
+
 def _conventions(config: Config) -> list[str]:
     return [
         "The COCO figures follow the COCO API for boxes: precision is interpolated at 101 recalls "
         f"and averaged over IoU 0.50 to 0.95, with the best {CAP} detections of each class in "
         "each image. Classes without objects are left out of the means.",
+        "Among equal scores, the image with the lower id comes first, and then the detection that "
+        "is earlier in the file.",
+        "AP runs high when a class has few objects. Its interval is for the figure on a large set "
+        "of such images, so it reaches further below the estimate than above it.",
         "A crowd region is no object to find, and a detection that matches one is ignored.",
         "An object's size is the `area` of its annotation, or else of its box.",
         "A micro average of precision or recall pools the classes' counts. In a macro or weighted "

@@ -1,6 +1,7 @@
 """Match detections to true boxes by COCO's rules, at each overlap and for each size of object."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -54,6 +55,11 @@ class Matches:
         hit[self.near], alarm[self.near] = verdicts.hit[0], verdicts.alarm[0]
         return hit, alarm
 
+    @cached_property
+    def edges(self) -> Array:
+        """Where each class's detections start, and where the last one's end."""
+        return np.searchsorted(self.label[self.cell], np.arange(self.classes + 1))
+
     def outcomes(self, threshold: float) -> Outcomes:
         """At IoU 0.5, of the detections that reach the threshold."""
         tp, fp = (self.cell[own & (self.score >= threshold)] for own in self.at_half_overlap())
@@ -73,14 +79,17 @@ def match_boxes(truth: Annotations, found: Detections) -> Matches:
     order, rank = _ranked(found, cell)
     cell, box = cell[order], found.box[order]
     near = np.flatnonzero(_is_near(truth, true_cell, box, cell))
+    usual = _partners(truth, true_cell, box[near], cell[near], SIZES["all"])
     sizes = {}
     for size, limits in SIZES.items():
         counts, fits = _within(truth, limits) & ~truth.is_crowd, _within(found, limits)[order]
-        objects = np.bincount(true_cell[counts], minlength=len(first))
-        # In other cells nothing is of this size, so every detection is ignored.
-        matters = objects + np.bincount(cell[near[fits[near]]], minlength=len(first)) > 0
-        asked = matters[cell[near]]
-        partner = np.full((len(OVERLAPS), len(near)), -1)
+        objects, crowds, others = (
+            np.bincount(true_cell[mask], minlength=len(first))
+            for mask in (counts, truth.is_crowd, ~counts & ~truth.is_crowd)
+        )
+        # Boxes that count are matched first. Only where a size changes that order can it change
+        # the partners.
+        asked, partner = ((others > 0) & (objects + crowds > 0))[cell[near]], usual.copy()
         partner[:, asked] = _partners(truth, true_cell, box[near[asked]], cell[near[asked]], limits)
         hit, alarm = (partner >= 0) & counts[partner], (partner < 0) & fits[near]
         fits[near] = False
