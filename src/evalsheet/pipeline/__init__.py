@@ -9,6 +9,7 @@ from evalsheet.pipeline.assemble import assemble
 from evalsheet.pipeline.classification import run_classification
 from evalsheet.pipeline.comparing import compare_models
 from evalsheet.pipeline.frameworks import load_frameworks, map_framework
+from evalsheet.pipeline.keys import refuse_keys_of_other_tasks
 from evalsheet.pipeline.provenance import Recorder
 from evalsheet.pipeline.run import Progress, Run
 from evalsheet.pipeline.theme import read_logo, read_templates
@@ -20,6 +21,7 @@ def run_pipeline(
 ) -> Results:
     validate_checks(config)
     validate_gates(config)
+    refuse_keys_of_other_tasks(config)
     frameworks = load_frameworks(config)
     logo, templates = read_logo(config), read_templates(config)
     with Recorder(config) as recorder:

@@ -12,6 +12,22 @@ EVERY_TASK_KEYS = frozenset(
 )
 
 
+def refuse_keys_of_other_tasks(config: Config) -> None:
+    """Binary and multiclass are inferred, so a forgotten `task` would otherwise pass."""
+    columns = [model.columns for model in config.predictions]
+    if config.task == "multilabel" and any(own.confidence for own in columns):
+        message = "`columns.confidence` does not apply to the multilabel task. Remove it."
+        raise config.error(message, "columns", "confidence")
+    for task, key, is_set in (
+        ("spans", "spans", config.spans.model_dump(exclude_defaults=True)),
+        ("multilabel", "label_separator", config.label_separator),
+        ("multilabel", "tuning.per_label", not config.tuning.per_label),
+    ):
+        if is_set and config.task != task:
+            message = f"`{key}` is for the {task} task. Set `task: {task}`, or remove it."
+            raise config.error(message, *key.split("."))
+
+
 def refuse_other_keys(config: Config, keys: Collection[str], columns: Collection[str] = ()) -> None:
     """`keys` and `columns` are those that the task honours, at the top or under a model."""
     honoured = {*EVERY_TASK_KEYS, "columns", *keys}
