@@ -15,7 +15,7 @@ clauses:
       The accuracy, robustness and cybersecurity that were tested and can be expected, with the
       metrics, and the circumstances that could change them.
     needs: [performance, factors, caveats]
-    elsewhere: [Robustness and cybersecurity]
+    elsewhere: [robustness and cybersecurity]
   - clause: Article 13(3)(b)(iii)
     asks: >-
       Circumstances of use, or of foreseeable misuse, that could put health, safety or fundamental
@@ -37,24 +37,24 @@ clauses:
       An appropriate level of accuracy, robustness and cybersecurity, held throughout the system's
       life.
     needs: [performance, gates, monitoring]
-    elsewhere: [Robustness and cybersecurity]
+    elsewhere: [robustness and cybersecurity]
   - clause: Article 15(3)
     asks: Accuracy levels and their metrics, declared in the instructions for use.
     needs: [performance, by_class]
-    elsewhere: [The instructions for use]
+    elsewhere: [the instructions for use]
   - clause: Annex IV, 2(g)
     asks: >-
       The validation and test procedures, the data and its main traits, the metrics for accuracy,
       robustness and possible discriminatory impact, and test reports dated and signed by the
       responsible persons.
     needs: [methods, evaluation_data, row_accounts, performance, slice_gaps, provenance, sign_off]
-    elsewhere: [Robustness]
+    elsewhere: [robustness]
   - clause: Annex IV, 3
     asks: >-
       Capabilities and limits, with the accuracy overall and for specific groups, foreseeable
       unintended outcomes and sources of risk, human oversight, and specifications of the input.
     needs: [performance, slices, checks, caveats, ethical_considerations, oversight]
-    elsewhere: [Specifications of the input]
+    elsewhere: [specifications of the input]
   - clause: Annex IV, 4
     asks: Why the performance metrics suit this system.
     needs: [metric_rationale]

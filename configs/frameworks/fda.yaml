@@ -23,7 +23,7 @@ clauses:
   - clause: Diagnostics, 5 and 6 (accounting)
     asks: An account of all subjects and results, with no equivocal result discarded.
     needs: [row_accounts]
-    elsewhere: [Subjects who are not in the prediction files]
+    elsewhere: [subjects who are not in the prediction files]
   - clause: Diagnostics, 6 (benchmark)
     asks: >-
       A benchmark that does not depend on the test's own result. Against one that is no reference
@@ -56,7 +56,7 @@ clauses:
   - clause: GMLP, 4
     asks: Training and test sets that are independent of each other.
     needs: [training_data, no_test_tuning, separate_groups]
-    elsewhere: [Overlap with the training rows]
+    elsewhere: [overlap with the training rows]
   - clause: GMLP, 8
     asks: Testing under clinically relevant conditions.
     needs: [evaluation_data, performance, slices]

@@ -7,7 +7,7 @@ clauses:
   - clause: Section III
     asks: Rigour in proportion to the model's purpose and the exposure to it.
     needs: [intended_use, out_of_scope]
-    elsewhere: [The exposure]
+    elsewhere: [the exposure]
   - clause: Section V, conceptual soundness
     asks: >-
       A record of the model's design, assumptions, choice of data and testing in development.
@@ -23,4 +23,4 @@ clauses:
   - clause: Section VI
     asks: Clear roles, the handling of conflicts of interest, and an inventory of models.
     needs: [developer, version, oversight, provenance, sign_off]
-    elsewhere: [Conflicts of interest, The inventory]
+    elsewhere: [conflicts of interest, the inventory]

@@ -16,7 +16,7 @@ clauses:
   - clause: Item 11
     asks: How missing data was handled, and why any was left out.
     needs: [row_accounts]
-    elsewhere: [Missing values among the model's inputs]
+    elsewhere: [missing values among the model's inputs]
   - clause: Items 12d and 23b
     asks: Whether and how performance varies between clusters, such as hospitals.
     needs: [slices, slice_gaps]
@@ -34,7 +34,7 @@ clauses:
   - clause: Items 16 and 20c
     asks: How the evaluation data differs from the development data.
     needs: [training_data, evaluation_data]
-    elsewhere: [The distributions of the predictors]
+    elsewhere: [the distributions of the predictors]
   - clause: Items 20a, 20b and 21
     asks: >-
       The flow of participants, their characteristics, and the participants and events in each

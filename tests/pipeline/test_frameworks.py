@@ -7,6 +7,7 @@ from evalsheet import EvalsheetError
 from evalsheet.config.schema import Audit, Card
 from evalsheet.pipeline.evidence import NEEDS
 from evalsheet.pipeline.frameworks import built_in_frameworks
+from evalsheet.render.documents import Renderer
 from tests.verify import folders
 
 EVERY = list(built_in_frameworks())
@@ -56,7 +57,22 @@ def test_a_full_run_lacks_only_what_no_evaluation_can_show():
     assert {text.split(": ")[0] for text in evidence} == set(SECTIONS)
     assert {"Acceptance criteria: 1 of 2 met", "Threshold: tuned on the validation rows"} < evidence
     assert "Slices: 2 subgroups by site, and 1 too small to measure" in evidence
-    assert all(text.endswith("outside this evaluation") for own in mapped for text in own.missing)
+    assert all(text.endswith("this evaluation)") for own in mapped for text in own.missing)
+
+
+def test_the_audit_shows_the_prose_that_is_cited_as_evidence():
+    prose = {
+        part: {key: f"Prose for {key}." for key in keys if key in NEEDS}
+        for part, keys in {"card": Card.model_fields, "audit": Audit.model_fields}.items()
+    }
+    page = Renderer(evalsheet.evaluate(COUNTS | prose)).text("audit.html")
+    assert [text for part in prose.values() for text in part.values() if text not in page] == []
+
+
+def test_every_interval_method_is_explained():
+    for result in (evalsheet.evaluate(FULL), evalsheet.evaluate(FULL, columns={})):
+        used = {row.method for row in result.metrics + result.differences} - {None}
+        assert set(result.method_notes) == used
 
 
 def test_bare_counts_are_evidence_of_little():
@@ -70,7 +86,7 @@ def test_bare_counts_are_evidence_of_little():
 
 def test_setting_the_key_that_a_gap_names_fills_it():
     bare = evalsheet.evaluate(COUNTS)
-    keys = {name: re.search(r"set (card|audit)\.(\w+)$", NEEDS[name](bare).text) for name in NEEDS}
+    keys = {name: re.search(r"set (card|audit)\.(\w+)\)", NEEDS[name](bare).text) for name in NEEDS}
     prose = {name: key.groups() for name, key in keys.items() if key}
     assert len(prose) > 10
     for name, (part, key) in prose.items():
@@ -136,12 +152,15 @@ def test_a_framework_of_ones_own(write):
         name: House policy
         edition: 3
         clauses:
-          - {clause: 4.10, asks: Limits., needs: [confusion, gates], elsewhere: [A review]}
+          - {clause: 4.10, asks: Limits., needs: [confusion, gates], elsewhere: [a review]}
         """,
     )
     (clause,) = clauses(COUNTS | {"audit": {"frameworks": ["ours.yaml", "ours.yaml"]}})
     assert (clause.clause, clause.evidence) == ("4.10", ["Confusion matrix: the counts"])
-    assert clause.missing == ["Acceptance criteria: set gates", "A review: outside this evaluation"]
+    assert clause.missing == [
+        "acceptance criteria (set gates)",
+        "a review (outside this evaluation)",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from evalsheet.checks import CHECKS
 from evalsheet.config import Config
 from evalsheet.config.load import file_stem
 from evalsheet.metrics.catalogue import METRICS, metric_title
+from evalsheet.pipeline.methods import method_notes
 from evalsheet.pipeline.run import Run
 from evalsheet.results import Estimate, Finding, GateResult, MetricNote, Provenance, Results
 from evalsheet.wording import plural
@@ -20,6 +21,7 @@ def assemble(
 ) -> Results:
     problem, cases = run.problem, [model.case for model in run.models]
     subject, metrics = cases[0], _estimates(run)
+    differences = [row for case in cases for row in case.differences]
     beta = config.beta or config.policy.beta
     failing = any(f.model == subject.name and f.reaches(config.fail_on) for f in findings)
     names = {row.metric for row in metrics} | {gate.metric for gate in gates}
@@ -44,7 +46,7 @@ def assemble(
         baseline=config.baseline if len(cases) > 1 else None,
         models=[model.report for model in run.models],
         metrics=metrics,
-        differences=[row for case in cases for row in case.differences],
+        differences=differences,
         comparisons=[case.comparison for case in cases if case.comparison],
         thresholds=[row for model in run.models for row in model.thresholds],
         findings=findings,
@@ -57,6 +59,7 @@ def assemble(
             for name, metric in METRICS.items()
             if name in names
         },
+        method_notes=method_notes([*metrics, *differences]),
         check_notes={finding.check: CHECKS[finding.check].note for finding in findings},
         card={"name": subject.name, "dataset": dataset} | config.card.model_dump(exclude_none=True),
         audit=config.audit.model_dump(exclude_none=True, exclude={"frameworks"}),

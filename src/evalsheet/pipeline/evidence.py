@@ -44,7 +44,7 @@ def _held(section: str, what: str) -> Answer:
 
 
 def _lacking(what: str, remedy: str) -> Answer:
-    return Answer(False, f"{what[0].upper()}{what[1:]}: {remedy}")
+    return Answer(False, f"{what} ({remedy})")
 
 
 def _prose(key: str, section: str, what: str) -> Need:
@@ -84,7 +84,7 @@ def _intervals_95(results: Results) -> Answer:
 
 
 def _sensitivity_specificity(results: Results) -> Answer:
-    what, subject = "sensitivity (recall) and specificity", results.models[0].name
+    what, subject = "sensitivity and specificity", results.models[0].name
     defined = {
         row.metric
         for row in results.metrics

@@ -81,5 +81,5 @@ def _map_clause(text: ClauseText, results: Results) -> Clause:
     answers = [NEEDS[need](results) for need in text.needs]
     evidence = [answer.text for answer in answers if answer.is_held]
     missing = [answer.text for answer in answers if not answer.is_held]
-    missing += [f"{what}: outside this evaluation" for what in text.elsewhere]
+    missing += [f"{what} (outside this evaluation)" for what in text.elsewhere]
     return Clause(text.clause, text.asks, evidence, missing)
