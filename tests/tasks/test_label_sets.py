@@ -32,6 +32,7 @@ def test_printed_lists_come_back(labels):
         ("[local news]", ["local news"]),
         ("[2020 election, art]", ["2020 election", "art"]),
         ("[ 1 12]", ["1", "12"]),
+        ("[a|b]", ["a", "b"]),
         ("set()", []),
     ],
 )

@@ -75,7 +75,6 @@ def assert_counts_agree(result, truth, predicted, weight=None):
 def test_label_sets_in_one_cell(tmp_path, suffix, cell):
     truth, scores = draw(0)
     frame, path = listed(truth, scores >= 0.6, cell), tmp_path / f"test.{suffix}"
-    frame.insert(0, "id", frame.index)
     if suffix == "jsonl":
         frame.to_json(path, orient="records", lines=True)
     else:
@@ -137,9 +136,47 @@ def test_tuning_finds_the_best_cut_on_the_validation_rows(seed, per_label):
     [
         (["a|b", "a;b"], "what separates the labels"),
         (["a b", "b"], "a space may separate"),
+        (["a/b", "b"], "a slash may separate"),
+        (["0|1|1", "1|0|0"], "list of flags"),
+        (["[1, 0]", "[0, 1]"], "list of flags"),
+        (["0110", "1000"], "list of flags"),
         (["[1, 0, 1]", "[0, 0, 1]"], "list of flags"),
     ],
 )
 def test_cells_that_could_be_read_two_ways_are_refused(cells, message):
     with pytest.raises(EvalsheetError, match=message):
         evaluate(pd.DataFrame({"y_true": cells, "y_pred": cells}))
+
+
+def test_rows_are_the_unit_of_uncertainty():
+    """Copies of one label add decisions, but no evidence."""
+    truth, scores = draw(0, rows=2000)
+    truth, scores = (np.tile(matrix[:, :1], len(LABELS)) for matrix in (truth, scores))
+    result = evaluate(scored(truth, scores), columns=PATTERNS)
+    pooled, single = result.metric(average="micro"), result.metric(label="art")
+    assert pooled.high - pooled.low == pytest.approx(single.high - single.low, rel=0.05)
+
+
+def test_comparison_and_gates():
+    truth, scores = draw(0, rows=400)
+    new, old = scores >= 0.5, scores >= 0.3
+    models = [{"name": n, "test": listed(truth, own)} for n, own in (("new", new), ("old", old))]
+    gates = [{"metric": "f1", "max_drop": 0}, {"metric": "hamming_loss", "max": 0.01}]
+    result = evaluate(models, gates=gates)
+    [lead] = [d for d in result.differences if (d.metric, d.average) == ("f1", "micro")]
+
+    def gain(rows):
+        ours, theirs = (metrics.f1_score(truth[rows].ravel(), p[rows].ravel()) for p in (new, old))
+        return ours - theirs
+
+    resampled = [gain(rows) for rows in np.random.default_rng(0).integers(400, size=(150, 400))]
+    assert lead.value == pytest.approx(gain(slice(None)))
+    assert lead.high - lead.low == pytest.approx(2 * 1.96 * np.std(resampled), rel=0.2)
+    assert [gate.passed for gate in result.gates] == [True, False]
+
+
+def test_a_file_as_a_spreadsheet_saves_it(write):
+    clean = "id,y_true,y_pred\n1,a|b,a\n2,,\n3,b,b|c\n"
+    saved = '\ufeffid;y_true;y_pred\r\n1;"b | a";a|a\r\n2;;\r\n\r\n3;b|; c|b\r\n;;\r\n'
+    first, second = (evaluate(write("test.csv", text)).metrics for text in (clean, saved))
+    assert first == second

@@ -13,6 +13,8 @@ from evalsheet.inputs.names import tidy
 from evalsheet.wording import listing, quoted
 
 SEPARATORS = "|;,"
+_DOUBTFUL = {"/": "a slash", "+": "a plus sign", "#": "a hash sign", " ": "a space"}
+_FLAGS = frozenset("0 1 0.0 1.0 0. 1. true false True False".split())
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
 _ITEM = re.compile(
     rf"""(?:np\.\w+\()? (?P<quoted>{_QUOTED.pattern}) \)? (?=[\s,]|$)
@@ -54,6 +56,8 @@ def split(cell: str, separator: str | None) -> list[str]:
 def _printed_items(inner: str) -> list[str]:
     if _SPACED_NUMBERS.fullmatch(inner):  # NumPy prints no commas
         return inner.split()
+    if not re.search("[,'\"]", inner):
+        return re.split("[|;]", inner)
     return [
         _unquoted(text) if text else number or bare for text, number, bare in _ITEM.findall(inner)
     ]
@@ -72,34 +76,47 @@ def labels_in(cells: Iterable[str], separator: str | None) -> set[str]:
 
 
 def find_separator(cells: set[str], config: Config, place: str) -> str | None:
-    lists = [split(cell, None) for cell in cells if is_list(cell) or _is_printed_list(cell)]
-    _refuse_indicators(lists, place)
-    if config.label_separator:
-        return config.label_separator
     plain = {cell for cell in cells if not (is_list(cell) or _is_printed_list(cell))}
-    marks = [mark for mark in SEPARATORS if any(mark in cell for cell in plain)]
-    if not marks and _words_recur(plain):
-        raise EvalsheetError(
-            f"{place}: a space may separate labels or be part of one. Add "
-            '`label_separator: " "` for the first, or `label_separator: "|"` for the second.'
-        )
+    separator = config.label_separator or _only_mark(plain, place)
+    # A string of bits is a list of flags too, with nothing between them.
+    is_bits = not separator and len(set(map(len, plain))) == 1 and len(min(plain)) > 2
+    _refuse_flags((list(c) if is_bits else split(c, separator) for c in cells), place)
+    return separator
+
+
+def _only_mark(cells: set[str], place: str) -> str | None:
+    marks = [mark for mark in SEPARATORS if any(mark in cell for cell in cells)]
     if len(marks) > 1:
         choices = listing((f'`label_separator: "{mark}"`' for mark in marks), last="or")
         raise EvalsheetError(f"{place}: what separates the labels? Add {choices}.")
-    return marks[0] if marks else None
+    if marks:
+        return marks[0]
+    for mark, name in _DOUBTFUL.items():
+        if _parts_recur(cells, mark):
+            raise EvalsheetError(
+                f"{place}: {name} may separate labels or be part of one. Add `label_separator: "
+                f'"{mark}"` for the first, or `label_separator: "|"` for the second.'
+            )
+    return None
 
 
-def _words_recur(cells: set[str]) -> bool:
-    """Whether a word of one cell is also in another, as it would be if it were a label."""
-    words = [word for cell in cells if not is_missing_word(cell) for word in set(cell.split())]
-    return len(words) > len(set(words))
+def _parts_recur(cells: set[str], mark: str) -> bool:
+    """Whether a part of one cell is also in another, as it would be if it were a label."""
+    split_up = (set(split(cell, mark)) for cell in cells if not is_missing_word(cell))
+    parts = [part for own in split_up for part in own]
+    return len(parts) > len(set(parts)) and any(mark in cell.strip() for cell in cells)
 
 
-def _refuse_indicators(lists: list[list[str]], place: str) -> None:
-    flags = {"0", "1", "0.0", "1.0", "0.", "1.", "true", "false", "True", "False"}
-    repeating = [items for items in lists if len(items) > len(set(items))]
-    if repeating and all(set(items) <= flags for items in lists):
+def _refuse_flags(lists: Iterable[list[str]], place: str) -> None:
+    """Labels may be 0 and 1 too, but then no list repeats one, and the lists differ in length."""
+    seen = set()
+    for items in lists:
+        if not set(items) <= _FLAGS:
+            return
+        seen.add(tuple(items))
+    lengths = set(map(len, seen))
+    if lengths == {2} or any(len(items) > len(set(items)) for items in seen):
         raise EvalsheetError(
-            f"{place}: {quoted(', '.join(repeating[0]))} is a list of flags, which does not say "
+            f"{place}: {quoted(', '.join(max(seen)))} is a list of flags, which does not say "
             "which label each stands for. List the labels themselves, or save a column per label."
         )

@@ -78,6 +78,9 @@ def read_shard(table: Table, plan: Plan) -> Shard:
     # Labels first: they are the quickest column to search for noise.
     by_role = sorted(found, key=lambda key: key.role not in ("truth", "prediction"))
     indices = list(dict.fromkeys(index for key in by_role for index in found[key]))
+    # Where a file holds only sets of labels, an empty record is a row that has none.
+    only_sets = plan.label_sets and set(found) <= {Key("truth"), Key("prediction")}
+    table.keeps_blanks |= only_sets and len(indices) == len(table.header)
     start = 0
     with reading(table.source):
         for raw in _ahead(_regrouped(table.batches(indices))):
