@@ -184,6 +184,12 @@ def test_boxes_saved_as_corners_are_noted(detect, as_corners):
     assert any("left, top, right and bottom" in note for note in notes) == as_corners
 
 
+def test_category_ids_that_count_from_a_placeholder_are_noted(detect):
+    truth = annotations(BOX, categories=[{"id": 0, "name": "pets"}, {"id": 1, "name": "cat"}])
+    assert "off by one" in detect(truth, [FOUND | {"category_id": 0}]).notes[0]
+    assert not detect(truth, [FOUND, FOUND | {"category_id": 0}]).notes
+
+
 def test_detections_as_people_save_them(write, tmp_path):
     truth, found = scene(1)
     saved = "\ufeff" + json.dumps(truth, indent="\t").replace("\n", "\r\n")

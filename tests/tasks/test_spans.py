@@ -1,10 +1,13 @@
 import json
+from functools import reduce
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from seqeval import scheme as schemes
-from seqeval.metrics import accuracy_score, classification_report
+from seqeval.metrics import accuracy_score, classification_report, f1_score
 
 import evalsheet
 from evalsheet import EvalsheetError
@@ -129,6 +132,53 @@ def test_conll_dialects(run, text):
     result = run(NER, {"test.txt": text})
     assert (result.metric("recall").value, result.metric("precision").value) == (0.5, 1)
     assert result.models[0].accounts[0].used == 2
+
+
+SAVINGS = {
+    "documents": lambda text: ("\n\n" + text).replace("\n\n", "\n\n-DOCSTART- -X- O\n\n", 3),
+    "blank lines": lambda text: "\n" + text.replace("\n\n", "\n\n\n") + "\n\n",
+    "trailing spaces": lambda text: text.replace("\n", " \n"),
+    "tabs": lambda text: text.replace(" ", "\t"),
+    "no last newline": str.rstrip,
+    "CRLF": lambda text: text.replace("\n", "\r\n"),
+    "byte order mark": lambda text: "\ufeff" + text,
+}
+
+
+@given(st.lists(st.sets(st.sampled_from(list(SAVINGS))), min_size=3, max_size=3))
+def test_files_as_people_save_them(run, habits):
+    random = np.random.default_rng(0)
+    truth = [well_formed(random, "IOB2") for _ in range(8)]
+    predicted = corrupted(random, truth, "IOB2", 0.2)
+    texts = [conll(truth, predicted), conll(truth), conll(predicted)]
+    expected = run(NER, {"test.txt": texts[0]}).metrics
+    both, gold, test = (
+        reduce(lambda text, name: SAVINGS[name](text) if name in own else text, SAVINGS, text)
+        for text, own in zip(texts, habits, strict=True)
+    )
+    assert run(NER, {"test.txt": both}).metrics == expected
+    assert run(TWO_FILES, {"gold.txt": gold, "test.txt": test}).metrics == expected
+
+
+def test_the_order_of_the_columns_is_stated(run):
+    assert "the true and the predicted tag" in run(NER, {"test.txt": "a B-A O\n"}).notes[0]
+
+
+def test_comparison_and_gates(run):
+    random = np.random.default_rng(0)
+    truth = [well_formed(random, "IOB2") for _ in range(80)]
+    new, old = (corrupted(random, truth, "IOB2", share) for share in (0.05, 0.2))
+    old[0][0] = "B-OTHER"  # must not enter the other model's macro average
+    config = """
+        task: spans
+        predictions: [new.txt, old.txt]
+        gates: [{metric: f1, max_drop: 0, use: bound}, {metric: recall, label: PER, min: 0.99}]
+    """
+    result = run(config, {"new.txt": conll(truth, new), "old.txt": conll(truth, old)})
+    ours, theirs = (f1_score(truth, tags, average="macro", zero_division=0) for tags in (new, old))
+    [lead] = [d for d in result.differences if (d.metric, d.average) == ("f1", "macro")]
+    assert lead.value == pytest.approx(ours - theirs)
+    assert [gate.passed for gate in result.gates] == [True, False]
 
 
 def test_lists_in_every_kind_of_table(tmp_path):

@@ -35,6 +35,8 @@ class Sentences:
     """The file and line of a sentence."""
     tokens: list[bytes] | None = None
     ids: list[str] | None = None
+    notes: tuple[str, ...] = ()
+    """What was assumed in reading."""
 
     def take(self, order: Array) -> "Sentences":
         """The sentences in another order."""
@@ -45,13 +47,13 @@ class Sentences:
         def moved(tags: Tags) -> Tags:
             return Tags(tags.codes[at], tags.names, lambda token: tags.place(at[token]))
 
-        return Sentences(
-            self.name,
-            lengths,
-            {role: moved(tags) for role, tags in self.tags.items()},
-            lambda sentence: self.place(order[sentence]),
-            self.tokens and [self.tokens[token] for token in at.tolist()],
-            self.ids and [self.ids[sentence] for sentence in order.tolist()],
+        return replace(
+            self,
+            lengths=lengths,
+            tags={role: moved(tags) for role, tags in self.tags.items()},
+            place=lambda sentence: self.place(order[sentence]),
+            tokens=self.tokens and [self.tokens[token] for token in at.tolist()],
+            ids=self.ids and [self.ids[sentence] for sentence in order.tolist()],
         )
 
 
@@ -77,12 +79,14 @@ def _from_conll(config: Config, source: Source, roles: tuple[str, ...]) -> Sente
     def place(token: int) -> str:
         return f"{source.name}, line {conll.line[token]}"
 
+    order = f"In {source.name}, the last two columns were read as the true and the predicted tag."
     return Sentences(
         source.name,
         conll.lengths,
         {role: read_tags(conll.column(at), place) for at, role in enumerate(roles, -len(roles))},
         lambda sentence: place(conll.lengths[:sentence].sum()),
         conll.column(0) if len(roles) == 1 < conll.width else None,
+        notes=(order,) if len(roles) == 2 else (),
     )
 
 

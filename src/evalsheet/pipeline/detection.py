@@ -20,7 +20,7 @@ from evalsheet.results import ModelReport, RowAccount
 from evalsheet.tally.boxes import CAP, Matches, match_boxes
 from evalsheet.tally.summary import Summary
 from evalsheet.tally.tally import Recipe
-from evalsheet.wording import counted, figure
+from evalsheet.wording import counted, figure, quoted_listing
 
 DEFAULT_THRESHOLD = 0.5
 TIE_RANGE = 0.005
@@ -108,6 +108,16 @@ def _notes(truth: Annotations, found: Detections, matches: Matches) -> Iterator[
         yield (
             f"Every box of {found.name} would also fit left, top, right and bottom, unlike those "
             f"of {truth.name}. They were read as x, y, width and height: check that they are."
+        )
+    only_found, only_true = (
+        [truth.classes[code] for code in np.setdiff1d(one.label, other.label)]
+        for one, other in ((found, truth), (truth, found))
+    )
+    if only_found and only_true:
+        yield (
+            f"{found.name} never holds {quoted_listing(only_true)}, but does hold "
+            f"{quoted_listing(only_found)}, which the truth never does. Its category ids may be "
+            "off by one."
         )
     low, high = range_over_ties(matches)
     if high - low >= TIE_RANGE:

@@ -60,10 +60,12 @@ def run_spans(config: Config, progress: Progress) -> Run:
 
 
 def _read(config: Config) -> tuple[dict[str, Sentences], list[str]]:
-    tagged, notes = {}, []
+    tagged: dict[str, Sentences] = {}
+    notes: list[str] = []
     for model in config.predictions:
         if config.truth is None:
             sentences = read_sentences(config, model.test, model.columns, "truth", "prediction")
+            notes += sentences.notes
         else:
             sentences, said = join_truth(
                 read_sentences(config, model.test, model.columns, "prediction"),
