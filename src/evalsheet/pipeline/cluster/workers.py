@@ -83,7 +83,7 @@ def _pick(load: Load, buckets: Sequence[int]) -> Load:
 
 
 def _pool(*loads: Load) -> Load:
-    pooled = defaultdict(list)
+    pooled: Load = defaultdict(list)
     for load in loads:
         for bucket, pieces in load.items():
             pooled[bucket] += pieces
