@@ -1,6 +1,5 @@
 """Seeded synthetic inputs, written once to a temporary folder and then used again."""
 
-import hashlib
 import json
 import multiprocessing
 import tempfile
@@ -14,8 +13,8 @@ from pyarrow import csv, feather, parquet
 from benchmarks import task_data
 
 SHARD_ROWS = 2_000_000
-VERSION = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()[:8]
-CACHE = Path(tempfile.gettempdir()) / f"evalsheet-benchmarks-{VERSION}"
+CACHE = Path(tempfile.gettempdir()) / "evalsheet-benchmarks"
+"""Delete this folder after changing how an input is made."""
 
 
 def prepared(writer, size, **options):
