@@ -1,7 +1,7 @@
 """Calibration on bins of equal mass: the error, its bias, and the reliability diagram."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,6 +20,8 @@ from evalsheet.tally.units import Units
 
 MOST_BINS = 10
 LEAST_BIN_ROWS = 10
+MEAN_ABSOLUTE = math.sqrt(2 / math.pi)
+"""The mean size of standard normal noise."""
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,8 @@ class Bins:
     def chance_error(self) -> tuple[float, float]:
         """The mean and the deviation of the error that a calibrated model shows at this size."""
         spread = self.share * self.noise
-        mean = float(spread.sum()) * math.sqrt(2 / math.pi)
-        return mean, math.sqrt(np.sum(spread**2) * (1 - 2 / math.pi))
+        mean = float(spread.sum()) * MEAN_ABSOLUTE
+        return mean, math.sqrt(np.sum(spread**2) * (1 - MEAN_ABSOLUTE**2))
 
 
 def bins_of(steps: Steps) -> Bins:
@@ -72,10 +74,11 @@ def calibration_error(summary: Summary, key: int, by_row: bool) -> Measure:
         spread, support = influence.spread(), units.support(units.total(np.ones(len(cells))))
     # Noise adds to every gap that is not clearly larger than it.
     noise = bins.noise * np.sqrt(np.maximum(ratio(np.sum(spread.variance), independent, 1), 1))
-    bias = np.sum(bins.share * noise * np.exp(-0.125 * ratio(gap, noise, 0) ** 2))
+    lift = MEAN_ABSOLUTE * np.sum(bins.share * noise * np.exp(-(ratio(gap, noise, 0) ** 2) / 4))
     spread = type(spread)(*map(np.atleast_1d, spread))
     n = one(summary.total)
-    return Measure("ece", None, one(bins.error), spread, one(support), n, influence, 1 / n, bias)
+    measure = Measure("ece", None, one(bins.error), spread, one(support), n, influence)
+    return replace(measure, unseen=1 / n, slack=(float(lift), 0.0), method="wilson-debiased")
 
 
 def _ranked_rows(summary: Summary, key: int) -> tuple[Array, Array]:

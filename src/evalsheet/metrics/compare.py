@@ -8,7 +8,7 @@ import numpy as np
 
 from evalsheet.arrays import Array, distinct, ratio
 from evalsheet.metrics.catalogue import METRICS
-from evalsheet.metrics.intervals import z_value
+from evalsheet.metrics.intervals import normal_score, t_value, z_value
 from evalsheet.metrics.measure import Measure
 from evalsheet.metrics.scorecard import Scorecard, row_keys
 from evalsheet.results import Difference
@@ -17,6 +17,8 @@ from evalsheet.tally.summary import Summary
 
 UNSEEN_ERRORS = 2.0
 """Disagreements added to the variance, one each way, as in Bonett and Price's interval."""
+DELONG_ROWS = 30
+"""The least effective number of rows on each side for which DeLong's test keeps its level."""
 
 
 def on_shared_units(one: Summary, other: Summary) -> tuple[Summary, Summary]:
@@ -61,8 +63,9 @@ def differences(
         b = others.pop((a.metric, a.kind), None)
         if b is None or a.influence is None or b.influence is None:
             continue
-        figures, method = _difference(a, b, confidence)
-        for (average, label), row in zip(row_keys(a, problem), figures.T.tolist(), strict=True):
+        figures, methods = difference(a, b, confidence)
+        lines = zip(row_keys(a, problem), figures.T.tolist(), methods, strict=True)
+        for (average, label), row, method in lines:
             keys = model.model, baseline.model, a.metric, average, label, model.slice
             if math.isnan(row[0]):
                 yield Difference(*keys, None, None, None, None, None)
@@ -78,30 +81,25 @@ def _better(metric: str, low: float, high: float, model: str, baseline: str) -> 
     return model if (low > 0) == direction else baseline
 
 
-def _difference(a: Measure, b: Measure, confidence: float) -> tuple[Array, str]:
-    """Lines for the difference, its lower and upper end, and its p-value."""
+def difference(a: Measure, b: Measure, confidence: float) -> tuple[Array, list[str]]:
+    """Lines for the difference, its lower and upper end, and its p-value; and each one's method."""
     assert a.influence
     assert b.influence
     value, variance = a.value - b.value, (a.influence - b.influence).spread().variance
     unseen = np.maximum(*(np.maximum(m.unseen, ratio(m.width, m.size, 0)) for m in (a, b)))
-    grouped = a.influence.units.group is not None
-    if a.metric == "roc_auc" and a.kind in ("binary", "class"):
-        # DeLong's variance as it is, unless it is less than one misplaced row would give.
-        method = "delong" if not grouped and np.all(variance >= unseen**2) else "delong-adjusted"
-        error = np.sqrt(np.maximum(variance, unseen**2))
-    else:
-        method, error = "paired-delta", np.sqrt(variance + UNSEEN_ERRORS * unseen**2)
-    # The calibration error is biased by an amount that is known only roughly.
-    slack = np.maximum(a.bias, b.bias) if a.metric == "ece" else 0.0
-    statistic = ratio((np.abs(value) - slack).clip(0), error, 0)
+    support, grouped = np.minimum(a.support, b.support), a.influence.units.group is not None
+    is_auc = a.metric == "roc_auc" and a.kind in ("binary", "class")
+    # DeLong's variance stands as it is, unless it rests on few rows or on few disagreements.
+    is_delong = (is_auc and not grouped) & (support > DELONG_ROWS - 0.5) & (variance >= unseen**2)
+    error = np.sqrt(variance + ~is_delong * UNSEEN_ERRORS * unseen**2)
+    below, above = a.slack[0] + b.slack[1], a.slack[1] + b.slack[0]
+    statistic = ratio(np.maximum(value - below, -value - above).clip(0), error, 0)
+    z = z_value(confidence)
+    reach = z * error
     if grouped:
-        from scipy.special import stdtr, stdtrit
-
-        freedom = np.maximum(np.minimum(a.support, len(a.influence.units)) - 1, 1)
-        critical, p_value = stdtrit(freedom, (1 + confidence) / 2), 2 * stdtr(freedom, -statistic)
-    else:
-        critical = z_value(confidence)
-        p_value = np.array([math.erfc(own / math.sqrt(2)) for own in statistic])
-    reach = critical * error + slack
-    ends = (value - reach).clip(-a.width), (value + reach).clip(max=a.width)
-    return np.array([value, *ends, p_value]), method
+        freedom = np.maximum(support - 1, 1)
+        reach, statistic = t_value(z, freedom) * error, normal_score(statistic, freedom)
+    p_value = [math.erfc(own / math.sqrt(2)) for own in statistic]
+    ends = (value - reach - below).clip(-a.width), (value + reach + above).clip(max=a.width)
+    methods = np.where(is_delong, "delong", "delong-adjusted" if is_auc else "paired-delta")
+    return np.array([value, *ends, p_value]), methods.tolist()

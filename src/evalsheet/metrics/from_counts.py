@@ -27,6 +27,7 @@ class CountMetrics:
         self.total = one(sum(cell[0] for cell in outcomes.rows))
         self.is_plain = outcomes.units.group is None and problem.task in ("binary", "multiclass")
         self.is_plain &= all(map(np.array_equal, self.counts, outcomes.rows))
+        self.is_plain &= np.array_equal(outcomes.units.weight, outcomes.units.square)
         self.by_class = cache(self._by_class)
         self._support = cache(self._class_support)
 
@@ -122,15 +123,19 @@ class CountMetrics:
         value = float(ratio(np.sum(weights * filled), weights.sum()))
         own = self._gradient(formula, by_class.value, base)
         gradient = own * shares
+        # A ratio's small bias does not shrink as more classes are averaged, but the interval does.
+        moved = Counts(*(own * np.array(self.counts) * self.outcomes.typical_weight))
+        bias = -ratio(weighted_sum(formula.base, moved), base, 0)
         if kind == "weighted" and weights.any():  # a row also adds to its class's weight
             gradient += np.outer(catalogue.recall.base, (filled - value) / weights.sum())
+            bias += ratio(moved.tp + moved.fn, weights, 0)
         influence = ClassInfluence.of(self.outcomes, gradient).summed()
-        # A ratio's small bias does not shrink as more classes are averaged, but the interval does.
-        moved = weighted_sum(formula.base, Counts(*(own * np.array(self.counts))))
-        bias = -self.outcomes.typical_weight * ratio(moved, base, 0)
         biased = replace(by_class, bias=bias)
         measure = averaged(biased, kind, shares, value, influence.spread(), influence)
-        return replace(measure, metric=name, n=self.total)
+        # The sample says nothing of an undefined class: its true value may be from 0 to 1.
+        guessed = float(np.sum((shares * np.isnan(by_class.value))[: len(self.problem.classes)]))
+        slack = guessed * self.settings.zero_division, guessed * (1 - self.settings.zero_division)
+        return replace(measure, metric=name, n=self.total, slack=slack)
 
     def pooled(self, name: str, kind: Kind, formula: Ratio, included: Array) -> Measure:
         """The ratio of the counts summed over the included classes."""
@@ -154,7 +159,7 @@ class CountMetrics:
         assert positive is not None
         measure = self.by_class(catalogue.cost_per_row(costs)).pick(positive, None)
         dearest = max(costs.false_positive, costs.false_negative)
-        unseen = dearest / self.total
+        unseen = dearest / measure.support
         return replace(
             measure,
             metric="expected_cost",
@@ -187,6 +192,8 @@ class CountMetrics:
         units = self.outcomes.units.support(self.outcomes.size)
         mixed = np.sum(self._support(catalogue.recall.base) * (1 - self.true / self.true.sum()))
         support = one(max(min(float(mixed), float(units)), 1))
+        unseen = float(np.abs(gradient).max()) * self.outcomes.typical_weight
+        spread = influence.spread()
         return Measure(
-            name, None, value, influence.spread(), support, self.total, influence, span=(-1, 1)
+            name, None, value, spread, support, self.total, influence, unseen, span=(-1, 1)
         )

@@ -11,7 +11,7 @@ from evalsheet.metrics.measure import Kind, Measure, Wanted, averaged, one
 from evalsheet.tally.steps import NEGATIVE, POSITIVE, Steps
 from evalsheet.tally.summary import POOLED, Summary
 from evalsheet.tally.tally import ranked
-from evalsheet.tally.units import Spread, Units
+from evalsheet.tally.units import Spread, Units, dot
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Ranked:
 
 
 def average_precision(steps: Steps) -> Ranked:
-    """The influences are those of leaving one row out, which also estimate the bias."""
+    """The influences are those of leaving one row out."""
     positives = steps.totals[POSITIVE]
     if not positives:
         return Ranked(np.nan, np.zeros_like(steps.weight))
@@ -37,7 +37,18 @@ def average_precision(steps: Steps) -> Ranked:
     lost, gained = (np.cumsum((change * side)[::-1])[::-1] for side in (tp, fp))
     own = (1 - fp / without).clip(0) - value + gained
     table = np.array([-lost / positives, own / max(positives - row, positives / 2)])
-    return Ranked(value, table, -float(np.sum(table * steps.weight)) if steps.is_fine else 0.0)
+    return Ranked(value, table, _self_counting(steps))
+
+
+def _self_counting(steps: Steps) -> float:
+    """AP's bias: each positive counts itself in the precision at its own score."""
+    tp, fp = steps.sweep.tp, steps.sweep.fp
+    own = ratio(steps.square[POSITIVE], steps.weight[POSITIVE], 0)
+    others = np.arange(len(tp))
+    if steps.count[:, 0].sum() == 1 and len(tp) > 1:  # none is above the top row: take the next
+        others[0] = 1
+    excess = ratio(fp[others], (tp + fp)[others] - own, 0).clip(0, 1) - fp / (tp + fp)
+    return float(dot(steps.weight[POSITIVE], excess) / tp[-1])
 
 
 def roc_auc(steps: Steps) -> Ranked:
@@ -116,10 +127,13 @@ class RankingMetrics:
         n = np.full(len(steps), float(self.summary.total))
         return Measure(name, "class", value, spread, support, n, influence, bias=bias), lines
 
+    def _positives(self) -> Iterator[Array]:
+        """For each class, which rows are its positives."""
+        return (c >= len(s.score) for c, s in zip(self.cells(), self.steps.values(), strict=True))
+
     def _unit_sides(self) -> Array:
         """For each class, the effective number of units among its negatives and its positives."""
-        flags = (c >= len(s.score) for c, s in zip(self.cells(), self.steps.values(), strict=True))
-        units = self.units
+        units, flags = self.units, self._positives()
         return np.array(
             [[units.support(units.total(1.0 * side)) for side in (~f, f)] for f in flags]
         )
@@ -137,9 +151,13 @@ class RankingMetrics:
         line = line * np.sqrt(scale)
         if kind == "weighted" and weights.any():  # a row also adds to its class's weight
             gaps = np.where(defined, by_class.value - value, 0) / weights.sum()
-            pairs = zip(gaps, self.cells(), self.steps.values(), strict=True)
-            added = sum((gap * (c >= len(s.score)) for gap, c, s in pairs), np.zeros(1))
-            line = line + self.units.total(added)
+            linked = np.zeros(len(lines))
+            for code, flags in enumerate(self._positives()):
+                amount = self.units.total(1.0 * flags)
+                line = line + gaps[code] * amount
+                linked[code] = dot(self.units.square * lines[code], amount)
+            # A class that is drawn too often has both more weight and a better precision.
+            by_class = replace(by_class, bias=by_class.bias + ratio(linked, sizes, 0))
         influence = UnitInfluence(self.units, [line])
         measure = averaged(by_class, kind, shares, value, influence.spread(), influence)
         return replace(measure, n=one(self.summary.total))

@@ -1,5 +1,6 @@
 """From a measure to its interval: Wilson's, at the measure's effective sample size."""
 
+import math
 from statistics import NormalDist
 
 import numpy as np
@@ -24,23 +25,58 @@ def wilson(share: Array, size: Array, z: float) -> tuple[Array, Array]:
     return np.where(share > 0, centre - reach, 0.0), np.where(share < 1, centre + reach, 1.0)
 
 
+def t_value(z: float, freedom: Array) -> Array:
+    """The quantile of Student's t that matches a normal one, by Wallace's approximation.
+
+    >>> float(t_value(1.96, np.array(9)).round(2))
+    2.26
+    """
+    return np.sqrt(freedom * np.expm1((z * (8 * freedom + 3) / (8 * freedom + 1)) ** 2 / freedom))
+
+
+def normal_score(t: Array, freedom: Array) -> Array:
+    """The inverse of `t_value`."""
+    return (8 * freedom + 1) / (8 * freedom + 3) * np.sqrt(freedom * np.log1p(t * t / freedom))
+
+
 def interval(measure: Measure, z: float) -> tuple[Array, Array]:
     if measure.parts:
         return _quotient_interval(measure.parts[0], measure.parts[1], z)
-    start, width = measure.span[0], measure.width
+    start, width, size = measure.span[0], measure.width, _cautious_size(measure, z)
     share = ((measure.value - start) / width).clip(0, 1)
-    shifted = (share - measure.bias / width).clip(0, 1)
-    low, high = wilson(shifted, measure.size, z)
-    if measure.metric == "ece":  # its bias is known only roughly, so it moves the lower end alone
-        high = wilson(share, measure.size, z)[1]
-    low, high = start + width * low.clip(0), start + width * high.clip(max=1)
+    low, high = wilson(share, size, z)
+    if measure.metric == "ece":  # unlike a proportion's, its noise does not fade towards zero
+        low = np.minimum(low, share - z * np.sqrt(ratio(share * (1 - share), size)))
+    if np.any(measure.bias):
+        ends = wilson((share - measure.bias / width).clip(0, 1), size, z)
+        # One class's bias is known only roughly. In an average, the errors in it cancel.
+        is_rough = measure.kind in ("class", "binary")
+        low, high = (np.minimum(low, ends[0]), np.maximum(high, ends[1])) if is_rough else ends
+    low = start + (width * low - measure.slack[0]).clip(0)
+    high = start + (width * high + measure.slack[1]).clip(max=width)
     return np.minimum(low, measure.value), np.maximum(high, measure.value)
+
+
+def _cautious_size(measure: Measure, z: float) -> Array:
+    """Korn and Graubard's allowance for a variance that is estimated from few units.
+
+    Only the size beyond the support rests on that estimate, so a plain proportion keeps its own.
+    """
+    reduced = measure.size * (z / t_value(z, np.maximum(measure.support, 1))) ** 2
+    return np.maximum(reduced, np.minimum(measure.size, measure.support))
+
+
+def _rate_interval(rate: Measure, z: float) -> tuple[Array, Array]:
+    """For a single event Wilson's lower end is too high to divide by: take the exact one."""
+    low, high = interval(rate, z)
+    exact = -math.log(NormalDist().cdf(z)) * rate.value
+    return np.where(rate.value * rate.size < math.sqrt(2), np.minimum(low, exact), low), high
 
 
 def _quotient_interval(top: Measure, bottom: Measure, z: float) -> tuple[Array, Array]:
     """Donner and Zou's interval for a ratio, from those of its two independent proportions."""
     a, b = top.value, bottom.value
-    (a_low, a_high), (b_low, b_high) = interval(top, z), interval(bottom, z)
+    (a_low, a_high), (b_low, b_high) = _rate_interval(top, z), _rate_interval(bottom, z)
 
     def root(a_end: Array, b_end: Array) -> Array:
         product = a_end * (2 * a - a_end) * b_end * (2 * b - b_end)

@@ -47,6 +47,8 @@ class Measure:
     unseen: Array | float = 0.0
     """How far one more error, of a kind that the sample may have missed, would move the value."""
     bias: Array | float = 0.0
+    slack: tuple[float, float] = (0.0, 0.0)
+    """How much lower and higher the truth may be, for reasons that the variance does not hold."""
     span: tuple[float, float] = (0.0, 1.0)
     method: str = "wilson-effective"
     parts: tuple["Measure", ...] = field(default=(), repr=False)

@@ -21,7 +21,8 @@ def averaging_conventions(config: Config, summary: Summary) -> list[str]:
         said.append(f"Neither true nor predicted, and so in no average: {quoted_listing(unseen)}.")
     if np.any(true != predicted):
         said.append(
-            f"In an average, an undefined precision or recall counts as {config.zero_division}."
+            f"In an average, an undefined precision or recall counts as {config.zero_division}, "
+            "and the interval allows for it to be anything."
         )
     return said
 
