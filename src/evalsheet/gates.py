@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
+
 from evalsheet.checks.case import Case
 from evalsheet.config import Config, Gate
 from evalsheet.metrics.catalogue import METRICS, metric_title
 from evalsheet.metrics.scorecard import Scorecard
 from evalsheet.results import Difference, Estimate, GateResult
-from evalsheet.wording import figure, listing, quoted, slice_name, suggestion
+from evalsheet.wording import DECIMALS, figure, listing, quoted, slice_name, suggestion
 
 # A recall of exactly 4 in 5 must meet 0.8, whatever the last bit of the arithmetic.
 _ROUNDING = 1e-12
@@ -21,6 +23,10 @@ class Reading(NamedTuple):
     value: float | None
     margin: float
     reason: str = ""
+
+    @property
+    def passes(self) -> bool:
+        return self.margin >= -_ROUNDING
 
 
 def validate_gates(config: Config) -> None:
@@ -47,29 +53,30 @@ def judge_gates(
     config: Config, cases: list[Case], label_of: Callable[[str, int], str]
 ) -> list[GateResult]:
     """`label_of` gives the class that a gate's label names, or raises."""
-    results = []
+    results, by_name = [], {case.name: case for case in cases}
     for index, gate in enumerate(config.gates):
-        case = next(case for case in cases if gate.model in (None, case.name))
+        case = cases[0] if gate.model is None else by_name[gate.model]
         if gate.label is not None:
             gate = gate.model_copy(update={"label": label_of(gate.label, index)})
-        results.append(_judge(gate, case))
+        results.append(_judge(gate, case, by_name.get(config.baseline or "", case)))
     return results
 
 
-def _judge(gate: Gate, case: Case) -> GateResult:
+def _judge(gate: Gate, case: Case, baseline: Case) -> GateResult:
     estimate = _estimate(gate, case.card)
     not_judged: list[str] = []
     if gate.slice is None:
-        reading = _read(gate, case, case.card)
-        message = reading.reason or f"It is {_shown(reading, gate)}."
+        reading = _read(gate, case, case.card, baseline)
+        lead = "It is" if gate.use == "estimate" else "At that end, it is"
+        message = reading.reason or f"{lead} {_shown(reading, gate)}."
     else:
-        reading, message, not_judged = _over_slices(gate, case)
+        reading, message, not_judged = _over_slices(gate, case, baseline)
     average = estimate.average if estimate else gate.average
     return GateResult(
         gate.metric,
         case.name,
         reading.value,
-        reading.margin >= -_ROUNDING,
+        reading.passes,
         average,
         gate.label,
         gate.slice,
@@ -85,7 +92,7 @@ def _estimate(gate: Gate, card: Scorecard) -> Estimate | None:
     return card.main(gate.metric)
 
 
-def _read(gate: Gate, case: Case, card: Scorecard) -> Reading:
+def _read(gate: Gate, case: Case, card: Scorecard, baseline: Case) -> Reading:
     estimate = _estimate(gate, card)
     if estimate is None:
         return _undefined("It cannot be computed from these inputs, for that average or class.")
@@ -93,15 +100,53 @@ def _read(gate: Gate, case: Case, card: Scorecard) -> Reading:
         return _undefined(f"It is undefined. {estimate.reason}")
     if gate.max_drop is None:
         value = _end(estimate, gate, lower=gate.min is not None)
-        return Reading(value, value - gate.min if gate.min is not None else (gate.max or 0) - value)
-    key = estimate.metric, estimate.average, estimate.label, estimate.slice
-    rows = (d for d in case.differences if (d.metric, d.average, d.label, d.slice) == key)
-    if (difference := next(rows, None)) is None or difference.value is None:
-        unpaired = case.comparison.basis if case.comparison and not case.comparison.paired else ""
-        return _undefined(f"There is no paired difference from the baseline. {unpaired}".strip())
+        return Reading(value, _margin(gate, value))
     higher = bool(METRICS[gate.metric].higher_is_better)
-    drop = _end(difference, gate, lower=higher) * (-1 if higher else 1) + 0.0
-    return Reading(drop, gate.max_drop - drop)
+    change = _change(gate, case, estimate, baseline, lower=higher)
+    if change is not None:
+        drop = (-change if higher else change) + 0.0  # no negative zero
+        return Reading(drop, _margin(gate, drop))
+    if case.comparison and not case.comparison.paired:
+        return _undefined(f"It needs the baseline's rows to be these. {case.comparison.basis}")
+    return _undefined("Its difference from the baseline is undefined, or has no interval.")
+
+
+def _change(gate: Gate, case: Case, own: Estimate, baseline: Case, lower: bool) -> float | None:
+    """The model's value minus the baseline's, if the two were scored on the same rows."""
+    if gate.use == "bound":
+        key = own.metric, own.average, own.label, own.slice
+        rows = (d for d in case.differences if (d.metric, d.average, d.label, d.slice) == key)
+        difference = next(rows, None)
+        return (
+            None
+            if difference is None or difference.value is None
+            else _end(difference, gate, lower)
+        )
+    cards = [card for card in (baseline.card, *baseline.slices) if card.slice == own.slice]
+    other = cards[0].find(own.metric, own.average, own.label) if cards else None
+    if other is None or other.value is None or own.value is None or not _comparable(case, baseline):
+        return None
+    return own.value - other.value
+
+
+def _comparable(case: Case, baseline: Case) -> bool:
+    """Counts cannot be paired, but they can show that each class has as many rows."""
+    if case.comparison and case.comparison.paired:
+        return True
+    has_counts = any(
+        model.counts and model.name in (case.name, baseline.name)
+        for model in case.config.predictions
+    )
+    ours, theirs = (own.summary.outcomes.counts for own in (case, baseline))
+    return has_counts and np.array_equal(ours.tp + ours.fn, theirs.tp + theirs.fn)
+
+
+def _limit(gate: Gate) -> float:
+    return next(limit for limit in (gate.min, gate.max, gate.max_drop) if limit is not None)
+
+
+def _margin(gate: Gate, value: float) -> float:
+    return _limit(gate) - value if gate.min is None else value - _limit(gate)
 
 
 def _undefined(reason: str) -> Reading:
@@ -114,11 +159,11 @@ def _end(row: Estimate | Difference, gate: Gate, lower: bool) -> float:
     return value
 
 
-def _over_slices(gate: Gate, case: Case) -> tuple[Reading, str, list[str]]:
+def _over_slices(gate: Gate, case: Case, baseline: Case) -> tuple[Reading, str, list[str]]:
     """The worst slice's reading, a sentence, and the slices that could not be judged."""
     column = gate.slice or ""
     readings = {
-        slice_name(card.slice): _read(gate, case, card)
+        slice_name(card.slice): _read(gate, case, card, baseline)
         for card in case.slices
         if card.slice and list(card.slice) == [column] and _has_class(gate, case, card)
     }
@@ -128,7 +173,7 @@ def _over_slices(gate: Gate, case: Case) -> tuple[Reading, str, list[str]]:
         reason = "No slice is large enough, and has the class, to be judged."
         return _undefined(reason), reason, not_judged
     order = sorted(readings, key=lambda name: readings[name].margin)
-    failing = [name for name in order if readings[name].margin < -_ROUNDING]
+    failing = [name for name in order if not readings[name].passes]
     shown = listing(f"{name} ({_shown(readings[name], gate)})" for name in failing or order[:1])
     message = f"It fails where {shown}." if failing else f"The worst slice is {shown}."
     return readings[order[0]], message, not_judged
@@ -149,16 +194,17 @@ def _has_class(gate: Gate, case: Case, card: Scorecard) -> bool:
 
 
 def _shown(reading: Reading, gate: Gate) -> str:
-    """The value, with as many decimals as it takes to differ from a limit that it misses."""
-    limit = next(limit for limit in (gate.min, gate.max, gate.max_drop) if limit is not None)
-    decimals = 3
-    while reading.value is not None and reading.margin < -_ROUNDING and decimals < 12:
-        if round(reading.value, decimals) != round(limit, decimals):
-            break
+    """The value, with as many decimals as it takes to fall on its own side of the limit."""
+    value, decimals = reading.value, DECIMALS
+    if value is None:
+        return figure(value)
+    while Reading(value, _margin(gate, round(value, decimals))).passes != reading.passes:
         decimals += 1
-    if gate.max_drop is None or reading.value is None:
-        return figure(reading.value, decimals)
-    return f"{'worse' if reading.value > 0 else 'better'} by {figure(abs(reading.value), decimals)}"
+    if gate.max_drop is None:
+        return figure(value, decimals)
+    if abs(value) < _ROUNDING:
+        return "unchanged"
+    return f"{'worse' if value > 0 else 'better'} by {figure(abs(value), decimals)}"
 
 
 def _criterion(gate: Gate, case: Case, average: str | None) -> str:
@@ -167,9 +213,11 @@ def _criterion(gate: Gate, case: Case, average: str | None) -> str:
         subject += f" of {quoted(gate.label)}"
     elif average not in (None, "binary"):
         subject += f" ({average})"
+    rule = f"{'at most' if gate.min is None else 'at least'} {_limit(gate):.15g}"
     if gate.max_drop is not None:
-        rule = f"at most {gate.max_drop:g} worse than {quoted(case.config.baseline or '')}"
-    else:
-        rule = f"at least {gate.min:g}" if gate.min is not None else f"at most {gate.max:g}"
+        baseline = quoted(case.config.baseline or "")
+        rule += f" worse than {baseline}"
+        if gate.max_drop < 0:
+            rule = f"at least {-gate.max_drop:.15g} better than {baseline}"
     bound = ", at the unfavourable end of its interval" if gate.use == "bound" else ""
     return f"{subject} {rule}{f' in every slice of {gate.slice}' if gate.slice else ''}{bound}"
