@@ -54,6 +54,10 @@ def validate_checks(config: Config) -> None:
             advice = suggestion(setting, known) if known else "It has none."
             message = f"{name} has no setting {quoted(setting)}. {advice}"
             raise config.error(message, "checks", name, setting)
+        for setting, value in settings.items():
+            if value < 0:
+                message = f"the cut-off `{setting}` of {name} cannot be negative."
+                raise config.error(message, "checks", name, setting)
     for name, reason in config.waive.items():
         if not (reason or "").strip():
             raise config.error(f"waiving {name} needs a reason, to print.", "waive", name)

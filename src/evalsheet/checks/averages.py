@@ -5,7 +5,7 @@ import numpy as np
 from evalsheet.checks.case import Case
 from evalsheet.checks.check import COUNTED, Outcome, check, flagged, not_checked, passed
 from evalsheet.metrics.catalogue import f_score
-from evalsheet.wording import figure, listing, percent, quoted
+from evalsheet.wording import counted, figure, listing, percent, quoted
 
 IMBALANCE = "Class imbalance"
 _NO_HEADLINE = "The headline is undefined on these rows."
@@ -27,8 +27,8 @@ def no_better_than_trivial(case: Case) -> Outcome:
         return not_checked(_NO_HEADLINE)
     evidence = {"value": headline.value, "low": headline.low, "trivial": trivial.headline}
     seen = (
-        f"The model's {case.headline_name} is {figure(headline.value)} and could be as low as "
-        f"{figure(headline.low)}, while {trivial.rule} scores {figure(trivial.headline)}."
+        f"The model's {case.headline_name} is {figure(headline.value)} ({figure(headline.low)} to "
+        f"{figure(headline.high)}), while {trivial.rule} scores {figure(trivial.headline)}."
     )
     return (passed if headline.low > trivial.headline else flagged)(seen, **evidence)
 
@@ -62,8 +62,8 @@ def accuracy_f1_gap(case: Case, *, gap: float = 0.10) -> Outcome:
     if accuracy - f1.value < gap - 1e-12:
         return passed(f"{what} is {figure(accuracy)} and {name} is {figure(f1.value)}.", **evidence)
     return flagged(
-        f"{what} is {figure(accuracy)}, but {name} is only {figure(f1.value)}. Always guessing "
-        f"the commonest {guess} would already reach an accuracy of {figure(majority)}.",
+        f"{what} is {figure(accuracy)}, but {name} is {figure(f1.value)}. Always guessing "
+        f"the commonest {guess} gives an accuracy of {figure(majority)}.",
         **evidence,
     )
 
@@ -92,11 +92,11 @@ def macro_weighted_divergence(case: Case, *, gap: float = 0.05) -> Outcome:
     # Each class's part in the gap: its extra weight under macro, times its distance from the rest.
     part = np.nan_to_num((1 / np.sum(~np.isnan(f1)) - true / true.sum()) * (f1 - weighted.value))
     part *= np.sign(macro.value - weighted.value)
-    behind = {labels[k]: f1[k] for k in np.argsort(-part)[:3] if part[k] > part.max() / 4}
-    seen += f" Most behind the gap: {_with_scores(behind, 'F1')}."
-    averaging = case.problem.averaging
-    if averaging in (("weighted", "micro") if weighted.value > macro.value else ("macro",)):
-        seen += f" The headline uses the {averaging} average, which is the flattering one."
+    behind = {labels[k]: f1[k] for k in np.argsort(-part)[:3] if part[k] >= part.max() / 2}
+    seen += f" The gap owes most to {_with_scores(behind, 'F1')}."
+    averaging, own = case.problem.averaging, case.value("f1") or 0
+    if averaging != "binary" and own > (macro.value + weighted.value) / 2:
+        seen += f" The headline uses the {averaging} average, which is on the flattering side."
     return flagged(seen, "note" if averaging == "binary" else None, **evidence, classes=behind)
 
 
@@ -109,22 +109,27 @@ def _with_scores(scores: dict[str, float], name: str) -> str:
     "warning",
     title="The average hides a failing class",
     cause=IMBALANCE,
-    detects="A class with at least {rows:g} rows has under {share} of the headline's F score.",
+    detects="A class with at least {rows:g} rows has under {share} of the headline's F score, "
+    "and is over {gap} below it.",
     why="An average can be high while the model all but ignores a class.",
     remedy="Report that class beside the headline, or gate on it with `label`.",
     tasks=COUNTED,
 )
-def hidden_class(case: Case, *, rows: float = 10, share: float = 0.5) -> Outcome:
+def hidden_class(case: Case, *, rows: float = 10, share: float = 0.5, gap: float = 0.05) -> Outcome:
     headline, outcomes = case.headline.value, case.summary.outcomes
     if headline is None:
         return not_checked(_NO_HEADLINE)
     scores = f_score(case.settings.beta)(outcomes.counts)
-    is_hidden = (outcomes.rows.tp + outcomes.rows.fn >= rows) & (scores < share * headline)
+    is_large, size = outcomes.rows.tp + outcomes.rows.fn >= rows, counted(rows, case.instance)
+    is_hidden = is_large & (scores < min(share * headline, headline - gap))
     hidden = {case.problem.labels[k]: scores[k] for k in np.argsort(scores) if is_hidden[k]}
+    if not is_large.any():
+        return not_checked(f"It needs a class with at least {size}.")
     if not hidden:
-        return passed(f"No class of {rows:g} rows or more is far below the headline.")
+        return passed(f"No class with at least {size} is far below the headline.")
     return flagged(
-        f"The headline is {figure(headline)}, far above {_with_scores(hidden, case.f_name)}.",
+        f"The model's {case.headline_name} is {figure(headline)}, but it does far worse on "
+        f"{_with_scores(hidden, case.f_name)}.",
         headline=headline,
         classes=dict(list(hidden.items())[:20]),
         hidden=len(hidden),
@@ -164,8 +169,11 @@ def precision_recall_imbalance(case: Case, *, share: float = 0.5) -> Outcome:
     precision, recall, beta = case.value("precision"), case.value("recall"), case.settings.beta
     if precision is None or recall is None:
         return not_checked("Precision or recall is undefined on these rows.")
-    seen = f"Precision is {figure(precision)} and recall is {figure(recall)}."
-    if min(precision, recall) >= share * max(precision, recall):
+    seen = (
+        f"The model's {case.averaged('precision', 'precision')} is {figure(precision)} and its "
+        f"{case.averaged('recall', 'recall')} is {figure(recall)}."
+    )
+    if min(precision, recall) >= share * max(precision, recall) - 1e-12:
         return passed(seen, precision=precision, recall=recall)
     mean, harmonic = (precision + recall) / 2, 2 * precision * recall / (precision + recall)
     seen += (
@@ -192,11 +200,18 @@ def majority_positive(case: Case, *, share: float = 0.6) -> Outcome:
     if positive is None or case.problem.averaging != "binary":
         return not_checked("It applies to a binary headline.")
     prevalence = (counts.tp + counts.fn)[positive] / np.sum(counts.tp + counts.fn)
-    seen = f"{quoted(case.problem.labels[positive])} is {percent(prevalence)} of the rows."
+    seen = (
+        f"The positive class, {quoted(case.problem.labels[positive])}, is {percent(prevalence)} of "
+        f"the rows{case.by_weight}."
+    )
     if prevalence <= share:
         return passed(seen, prevalence=prevalence)
     other = f_score(case.settings.beta)(counts)[1 - positive]
-    seen += f" For {quoted(case.problem.labels[1 - positive])}, {case.f_name} is {figure(other)}."
+    if not np.isnan(other):
+        seen += (
+            f" With {quoted(case.problem.labels[1 - positive])} as the positive class, "
+            f"{case.f_name} would be {figure(other)} and not {figure(case.headline.value)}."
+        )
     return flagged(seen, prevalence=prevalence, other_class=other)
 
 
@@ -216,11 +231,12 @@ def cost_mismatch(case: Case, *, ratio: float = 1.5) -> Outcome:
     if costs is None:
         return not_checked("It needs `costs`.")
     times = costs.false_negative / costs.false_positive
+    leaning = "favours " + ("recall" if beta > 1 else "precision")
     seen = (
-        f"A miss costs {costs.false_negative:g} and a false alarm {costs.false_positive:g}, "
-        f"and the headline is {case.f_name}."
+        f"A miss costs {costs.false_negative:,.10g} and a false alarm {costs.false_positive:,.10g}"
+        f", while {case.f_name} {'weighs them alike' if beta == 1 else leaning}."
     )
     if case.config.tuning.objective == "cost" and case.decision.source in ("validation", "test"):
         return passed(f"{seen} The threshold is tuned for cost.", cost_ratio=times, beta=beta)
-    mismatch = (times >= ratio and beta <= 1) or (times <= 1 / ratio and beta >= 1)
+    mismatch = (times >= ratio and beta <= 1) or (times * ratio <= 1 and beta >= 1)
     return (flagged if mismatch else passed)(seen, cost_ratio=times, beta=beta)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from evalsheet.arrays import Array
 from evalsheet.config import Config
 from evalsheet.inputs.dataset import Overlap
@@ -11,6 +13,7 @@ from evalsheet.metrics.measure import Settings
 from evalsheet.metrics.scorecard import Scorecard
 from evalsheet.results import Comparison, Difference, Estimate, Slice, Source, Trivial
 from evalsheet.tally.summary import Summary
+from evalsheet.wording import quoted
 
 
 @dataclass(frozen=True)
@@ -83,8 +86,59 @@ class Case:
     def headline_name(self) -> str:
         if self.problem.task == "detection":
             return "mAP"
-        averaging = self.problem.averaging
-        return self.f_name if averaging == "binary" else f"{averaging} {self.f_name}"
+        return self.averaged("f_beta", self.f_name)
+
+    @property
+    def positive_f_name(self) -> str:
+        """The positive class's F score, told apart from a headline that is an average."""
+        problem = self.problem
+        if problem.positive is None or problem.averaging == "binary":
+            return self.f_name
+        return f"{self.f_name} of {quoted(problem.labels[problem.positive])}"
+
+    @property
+    def instance(self) -> str:
+        """What a class's size counts."""
+        return {"spans": "span", "detection": "object"}.get(self.problem.task, "row")
+
+    @property
+    def by_weight(self) -> str:
+        """What to say after a share of the rows."""
+        cells = self.summary.cells
+        return "" if cells is None or cells.weight is None else " by weight"
+
+    @property
+    def default_thresholds(self) -> tuple[float, ...]:
+        """Where people cut such scores without tuning. A rank may be a margin or a share."""
+        score_type = self.summary.recipe.score_type or ""
+        return {"probability": (0.5,), "logit": (0.0,)}.get(score_type, (0.0, 0.5))
+
+    @property
+    def uses_default_threshold(self) -> bool:
+        """Whether by omission, as typed in the config, or as binary labels imply."""
+        decision, facts = self.decision, self.summary.facts
+        if decision.source is None:
+            low, high = facts.highest_cleared, facts.lowest_flagged
+            fits = any(low <= own <= high for own in self.default_thresholds)
+            return fits and self.summary.positive_steps is not None
+        is_fixed = decision.source in ("default", "config")
+        return is_fixed and any(np.all(decision.threshold == t) for t in self.default_thresholds)
+
+    @property
+    def shares_threshold(self) -> bool:
+        """Whether several labels are cut at one threshold, by design."""
+        threshold = self.decision.threshold
+        if threshold is None or len(self.summary.class_steps) < 2:
+            return False
+        return np.ndim(threshold) == 0 or (
+            self.decision.source == "config" and not np.ptp(threshold)
+        )
+
+    def averaged(self, metric: str, title: str) -> str:
+        """The title of `value(metric)`, with its average where it has one."""
+        estimate = self.card.main(metric)
+        average = estimate.average if estimate else None
+        return title if average in (None, "binary") else f"{average} {title}"
 
     def value(self, metric: str) -> float | None:
         """A metric under the headline's averaging, or None if it is absent or undefined."""

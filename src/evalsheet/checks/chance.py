@@ -1,6 +1,7 @@
 """Could chance explain it? Tests that hold on small counts and need no SciPy."""
 
 import math
+from collections.abc import Sequence
 
 
 def _divergence(share: float, expected: float) -> float:
@@ -27,3 +28,17 @@ def rates_differ(one: float, one_size: float, other: float, other_size: float) -
     pooled = (one * one_size + other * other_size) / (one_size + other_size)
     half_g = one_size * _divergence(one, pooled) + other_size * _divergence(other, pooled)
     return math.erfc(math.sqrt(half_g))
+
+
+def together(chances: Sequence[float]) -> float:
+    """About the chance that, among so many independent tries, some are all this unlikely.
+
+    >>> round(together([0.01, 1, 1]), 6), round(together([0.1, 0.1, 0.1]), 6)
+    (0.03, 0.001)
+    """
+    # In logarithms, since thousands of labels would overflow.
+    least = ways = 0.0
+    for taken, chance in enumerate(sorted(chances), 1):
+        ways += math.log((len(chances) - taken + 1) / taken)
+        least = min(least, ways + taken * math.log(max(chance, 1e-300)))
+    return math.exp(least)

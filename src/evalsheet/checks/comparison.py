@@ -19,6 +19,8 @@ CAUSE = "Comparison within chance"
     tasks=EVERY_TASK,
 )
 def unproven_improvement(case: Case) -> Outcome:
+    if case.comparison is None and len(case.config.predictions) > 1:
+        return not_checked("This model is the baseline.")
     if case.comparison is None:
         return not_checked("It needs another model as the baseline, scored on the same rows.")
     difference = case.headline_difference
@@ -26,7 +28,7 @@ def unproven_improvement(case: Case) -> Outcome:
         return not_checked(f"It needs the baseline's rows to be these. {case.comparison.basis}")
     if difference is None or difference.value is None:
         return not_checked("The headline is undefined for one of the two models.")
-    seen = f"Against {quoted(difference.baseline)}, {_change(case, difference)}"
+    seen = f"The model's {_change(case, difference)}"
     is_unproven = difference.value > 0 and difference.better is None
     return (flagged if is_unproven else passed)(seen, **_evidence(difference))
 
@@ -46,16 +48,15 @@ def best_of_many(case: Case) -> Outcome:
     lead = case.lead
     if lead is None or lead.value is None:
         return not_checked("It needs three models or more, scored on the same rows.")
-    seen = (
-        f"{quoted(lead.model)} ranks first. Against {quoted(lead.baseline)}, {_change(case, lead)}"
-    )
+    seen = f"No model ranks above {quoted(lead.model)}. Its {_change(case, lead)}"
     return (passed if lead.better else flagged)(seen, **_evidence(lead))
 
 
 def _change(case: Case, difference: Difference) -> str:
     return (
-        f"{case.headline_name} changes by {signed(difference.value)}, with an interval of "
-        f"{signed(difference.low)} to {signed(difference.high)}."
+        f"{case.headline_name} differs from that of {quoted(difference.baseline)} by "
+        f"{signed(difference.value)}. The paired interval, {signed(difference.low)} to "
+        f"{signed(difference.high)}, {'excludes' if difference.better else 'includes'} zero."
     )
 
 

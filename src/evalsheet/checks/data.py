@@ -15,7 +15,7 @@ from evalsheet.checks.check import (
     not_checked,
     passed,
 )
-from evalsheet.inputs.rows import Rows
+from evalsheet.checks.renaming import best_renaming
 from evalsheet.metrics.catalogue import Ratio
 from evalsheet.metrics.from_counts import CountMetrics
 from evalsheet.metrics.measure import Measure
@@ -23,7 +23,7 @@ from evalsheet.tally.summary import Summary
 from evalsheet.wording import counted, figure, listing, percent, quoted, quoted_listing
 
 _PREVALENCE = Ratio((1, 0, 1, 0), (1, 1, 1, 1))
-_INSTANCES = {"spans": "span", "detection": "object"}
+_LEAST_KAPPA = 0.3
 
 
 @check(
@@ -38,18 +38,20 @@ _INSTANCES = {"spans": "span", "detection": "object"}
 )
 def small_sample(case: Case, *, rows: float = 30) -> Outcome:
     problem, counts = case.problem, case.summary.outcomes.rows
-    sizes, noun = (counts.tp + counts.fn).astype(int), _INSTANCES.get(problem.task, "row")
+    sizes, noun = (counts.tp + counts.fn).astype(int), case.instance
     is_binary = problem.averaging == "binary" and problem.positive is not None
     codes = [problem.positive] if is_binary else [k for k in np.argsort(sizes) if sizes[k]]
     small = {problem.labels[k]: int(sizes[k]) for k in codes if k is not None and sizes[k] < rows}
+    if not codes:
+        return not_checked("No class occurs in the truth.")
     if not small:
         return passed(f"Every class in the headline has at least {counted(rows, noun)}.")
-    which = listing(f"{quoted(label)} has {counted(size, noun)}" for label, size in small.items())
+    which = listing(f"{quoted(label)} ({counted(size, noun)})" for label, size in small.items())
     headline, span = case.headline, ""
     if headline.value is not None:
         span = f" The headline's interval is {figure(headline.low)} to {figure(headline.high)}."
     first = dict(list(small.items())[:20])
-    return flagged(f"The class {which}.{span}", rows=first, classes=len(small))
+    return flagged(f"The test set is thin on {which}.{span}", rows=first, classes=len(small))
 
 
 @check(
@@ -71,10 +73,11 @@ def undefined_metric(case: Case) -> Outcome:
     if not unpredicted and not absent:
         return passed("Every class occurs and is predicted.")
     seen = [
-        f"Never {what}, so without a {metric}: {quoted_listing(labels)}."
+        f"{what} {quoted_listing(labels)}, so {'their' if labels[1:] else 'its'} {metric} is "
+        "undefined."
         for what, metric, labels in (
-            ("predicted", "precision", unpredicted),
-            ("in the truth", "recall", absent),
+            ("The model never predicts", "precision", unpredicted),
+            ("The truth never holds", "recall", absent),
         )
         if labels
     ]
@@ -92,43 +95,30 @@ def undefined_metric(case: Case) -> Outcome:
     remedy="Check how class codes map to names. evalsheet never renames predictions itself.",
     tasks=COUNTED,
 )
-def unknown_predictions(case: Case, *, gain: float = 0.2) -> Outcome:
+def unknown_predictions(case: Case, *, gain: float = 0.1) -> Outcome:
     problem, cells, seen = case.problem, case.summary.cells, []
     wrong = case.summary.outcomes.rows.fp[len(problem.classes) :]
     if unknown := [label for label, rows in zip(problem.unknown, wrong, strict=True) if rows]:
         seen.append(
-            f"{counted(wrong.sum(), 'prediction')} use a label that is not a class, and count as "
-            f"wrong: {quoted_listing(unknown)}."
+            f"In {counted(wrong.sum(), 'prediction')}, counted as wrong, the label is not a class: "
+            f"{quoted_listing(unknown)}."
         )
-    accuracy, renamed = case.value("accuracy"), None
-    # Renaming can always reach what guessing the majority does, so it must beat that too.
-    if cells and accuracy is not None and case.trivial and accuracy < 1 - gain:
-        renamed = _renamed_accuracy(cells)
-        luck = 2 / math.sqrt(cells.total / len(problem.classes))
-        if renamed - max(accuracy, case.trivial.accuracy or 0) >= max(gain, min(luck, 0.6)):
+    accuracy = case.value("accuracy")
+    evidence = {"unknown_rows": int(wrong.sum()), "accuracy": accuracy}
+    if cells and accuracy is not None and accuracy < 1 - gain:
+        renaming = best_renaming(cells)
+        luck = min(2 / math.sqrt(cells.total / len(problem.classes)), 0.6)
+        # Renaming also lifts a model that mostly says one thing, but not above chance.
+        if renaming.accuracy - accuracy >= max(gain, luck) and renaming.kappa >= _LEAST_KAPPA:
+            old, new = (quoted(problem.labels[code]) for code in renaming.largest)
+            evidence["renamed"] = renaming.accuracy
             seen.append(
-                f"Renaming the predicted labels would raise accuracy from {figure(accuracy)} "
-                f"to {figure(renamed)}."
+                f"Renaming the predicted labels, such as {old} to {new}, would raise accuracy from "
+                f"{figure(accuracy)} to {figure(renaming.accuracy)}."
             )
     if not seen:
-        return passed("Every predicted label is a class, and no renaming would help much.")
-    return flagged(" ".join(seen), unknown_rows=wrong.sum(), accuracy=accuracy, renamed=renamed)
-
-
-def _renamed_accuracy(cells: Rows) -> float:
-    """Accuracy after giving each predicted label a class, the largest cells first."""
-    assert cells.prediction is not None
-    key = cells.truth.astype(np.int64) << 32 | cells.prediction
-    pairs, cell = np.unique(key, return_inverse=True)
-    weights = np.bincount(cell, cells.weights)
-    classes, labels, right = set(), set(), 0.0
-    for at in np.argsort(-weights)[:100_000].tolist():
-        truth, prediction = divmod(int(pairs[at]), 2**32)
-        if truth not in classes and prediction not in labels:
-            classes.add(truth)
-            labels.add(prediction)
-            right += weights[at]
-    return float(right / weights.sum())
+        return passed("Every predicted label is a class, and none seems to stand for another.")
+    return flagged(" ".join(seen), **evidence)
 
 
 @check(
@@ -137,7 +127,7 @@ def _renamed_accuracy(cells: Rows) -> float:
     title="The test rows have another prevalence",
     cause="Unrepresentative rows",
     detects="The test prevalence differs from the validation rows' or from `prevalence`, beyond "
-    "chance and by over {ratio} times.",
+    "chance (at a level of {alpha}) and by over {ratio} times.",
     why="Precision, F scores and the best threshold all move with prevalence, so they will not "
     "carry over.",
     remedy="Test at the prevalence of use, or set `prevalence` and read the restated precision.",
@@ -148,23 +138,22 @@ def prevalence_shift(case: Case, *, ratio: float = 1.5, alpha: float = 0.005) ->
         return not_checked("It needs a `validation` file, or the `prevalence` expected in use.")
     ours = _prevalences(case, case.summary)
     codes = range(len(case.problem.classes)) if positive is None else [positive]
-    others = [(positive, expected, math.inf, "expected in use")] if expected else []
+    others = [(k, expected, math.inf, "expected in use") for k in codes] if expected else []
     if case.validation:
         theirs = _prevalences(case, case.validation)
         others += [(k, theirs.value[k], theirs.size[k], "in the validation rows") for k in codes]
+    shifts = []
     for code, other, size, where in others:
-        assert code is not None
         own = float(ours.value[code])
         p_value = rates_differ(own, ours.size[code], other, size)
-        if max(own, other) > ratio * min(own, other) and p_value * len(others) < alpha:
-            return flagged(
-                f"{quoted(case.problem.labels[code])} is {percent(own)} of the test rows, against "
-                f"{percent(other)} {where}.",
-                test=own,
-                other=other,
-                p_value=p_value,
-            )
-    return passed("No class is clearly more or less common in the test rows.")
+        is_shift = max(own, other) > ratio * min(own, other) and p_value * len(others) < alpha
+        shifts.append((not is_shift, p_value, own, other, code, where))
+    is_alike, p_value, own, other, code, where = min(shifts)
+    seen = (
+        f"{quoted(case.problem.labels[code])} is {percent(own)} of the test rows{case.by_weight}, "
+        f"against {percent(other)} {where}."
+    )
+    return (passed if is_alike else flagged)(seen, test=own, other=other, p_value=p_value)
 
 
 def _prevalences(case: Case, summary: Summary) -> Measure:
@@ -184,8 +173,14 @@ def _prevalences(case: Case, summary: Summary) -> Measure:
 )
 def suspiciously_perfect(case: Case, *, score: float = 0.999, rows: float = 100) -> Outcome:
     if case.summary.total < rows:
-        return not_checked(f"It needs {rows:g} rows: on fewer, a perfect score is no surprise.")
-    values = {case.headline_name: case.headline.value, "ROC AUC": case.value("roc_auc")}
+        size = counted(
+            rows, {"spans": "sentence", "detection": "image"}.get(case.problem.task, "row")
+        )
+        return not_checked(f"It needs {size}: on fewer, a perfect score is no surprise.")
+    values = {
+        case.headline_name: case.headline.value,
+        case.averaged("roc_auc", "ROC AUC"): case.value("roc_auc"),
+    }
     for name, value in values.items():
         if value is not None and value >= score:
             return flagged(
@@ -193,4 +188,4 @@ def suspiciously_perfect(case: Case, *, score: float = 0.999, rows: float = 100)
                 "cannot be seen from predictions.",
                 value=value,
             )
-    return passed("The scores are not near perfect. That does not rule out leaking features.")
+    return passed("The model is not near perfect, which does not rule out leaking features.")

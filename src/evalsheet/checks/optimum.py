@@ -5,6 +5,7 @@ So each rule weighs how narrow the match is against how widely honest thresholds
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -12,53 +13,70 @@ import numpy as np
 
 from evalsheet.tally.steps import POSITIVE, Cut, Objective, Steps
 
-ROUND_STEP = 0.05
-"""People choose such thresholds without looking at any data."""
+TYPED_WINDOW = 2.5
+"""In units of the last digit: a score rounded or truncated, or the midpoint below it rounded."""
 
 
 @dataclass(frozen=True)
-class Scatter:
-    """The thresholds that do about as well as the optimum: where an honest one would fall."""
+class Optimum:
+    """Where an objective peaks. Each method gives the chance that an honest threshold would match
+    as well as the one in question, and 1 if that one does not match."""
 
+    cuts: list[Cut]
+    """Several if they tie, since tools differ in which they take."""
     width: float
-    scores: int
-    is_discrete: bool
+    """Of the thresholds that do about as well: where an honest one would fall."""
+    least_chance: float
+    """Where scores repeat, an honest threshold is one of few values."""
 
     @classmethod
-    def around(cls, steps: Steps, cut: Cut, objective: Objective) -> "Scatter":
-        values = objective(steps.sweep)
+    def of(cls, steps: Steps, best: Cut, objective: Objective) -> "Optimum":
+        values, edges = objective(steps.sweep), np.append(steps.score, -np.inf)
         # About one standard error of an F score.
-        margin = 0.5 * max(abs(cut.value), 0.1) / math.sqrt(max(steps.count[POSITIVE].sum(), 1))
-        near = np.flatnonzero(values >= cut.value - margin)
+        margin = 0.5 * max(abs(best.value), 0.1) / math.sqrt(max(steps.count[POSITIVE].sum(), 1))
+        near = np.flatnonzero(values >= best.value - margin)
         if not near.size:
-            return cls(0, 1, True)
-        region = slice(near[0], near[-1] + 1)
-        lowest = steps.score[min(near[-1] + 1, len(steps.score) - 1)]
-        rows = steps.count[:, region].sum(axis=0)
+            return cls([best], 0, 1)
+        is_tied = np.isclose(values, best.value, rtol=1e-12, atol=0) & (steps.score != best.score)
+        ties = [
+            Cut(best.value, edges[at], edges[at + 1], steps.sweep.tp[at], steps.sweep.fp[at])
+            for at in np.flatnonzero(is_tied & (steps.count[POSITIVE] > 0) & steps.is_fine)
+        ]
+        rows = steps.count[:, near[0] : near[-1] + 1].sum(axis=0)
         is_discrete = steps.is_fine and rows.sum() > 1.5 * len(rows)
-        return cls(float(steps.score[near[0]] - lowest), len(rows), bool(is_discrete))
+        width = steps.score[near[0]] - steps.score[min(near[-1] + 1, len(steps.score) - 1)]
+        return cls([best, *ties], float(width), is_discrete / len(rows))
 
-    def chance(self, window: float) -> float:
-        """That an honest threshold falls within a window this wide."""
-        by_width = window / self.width if self.width else 1.0
-        return min(max(by_width, 1 / self.scores if self.is_discrete else 0), 1.0)
+    def typed(self, threshold: float) -> float:
+        """For a threshold that may be the optimum's, to the digits typed."""
+        if not any(is_copy(threshold, cut) for cut in self.cuts):
+            return 1.0
+        return self._chance(TYPED_WINDOW * _last_digit(threshold) * len(self.cuts))
+
+    def implied(self, tp: float, fp: float, innocent: Sequence[float]) -> float:
+        """For labels with these counts. A cut that an `innocent` threshold makes is no evidence."""
+        cuts = [c for c in self.cuts if not any(c.below <= own <= c.score for own in innocent)]
+        if not any(math.isclose(cut.tp, tp) and math.isclose(cut.fp, fp) for cut in cuts):
+            return 1.0
+        return self._chance(sum(cut.score - cut.below for cut in cuts))
+
+    def _chance(self, window: float) -> float:
+        return float(min(max(window / self.width, self.least_chance), 1)) if self.width else 1.0
 
 
-def typed_match(threshold: float, steps: Steps, cut: Cut, objective: Objective) -> float:
-    """The chance of an honest threshold matching the optimum this well, or 1 if it does not."""
-    exponent = Decimal(repr(threshold)).normalize().as_tuple().exponent
-    unit = max(10.0 ** min(int(exponent), 0), 1e-7 * abs(threshold))
-    rounded = abs(threshold - cut.score) <= unit / 2 or abs(threshold - cut.threshold) <= unit / 2
-    truncated = 0 <= cut.score - threshold < unit
-    if not (rounded or truncated):
-        return 1.0
-    return Scatter.around(steps, cut, objective).chance(2.5 * unit)
+def is_copy(threshold: float, cut: Cut) -> bool:
+    """Whether rounding or truncating the cut gives this number.
+
+    >>> cut = Cut(value=0.9, score=0.41238, below=0.40102, tp=90, fp=10)
+    >>> [is_copy(typed, cut) for typed in (0.4124, 0.4123, 0.4067, 0.4122)]
+    [True, True, True, False]
+    """
+    unit = _last_digit(threshold)
+    nearest = min(abs(threshold - cut.score), abs(threshold - cut.threshold))
+    return bool(nearest <= unit / 2 or 0 <= cut.score - threshold < unit)
 
 
-def implied_match(steps: Steps, cut: Cut, objective: Objective, lowest_flagged: float) -> float:
-    """The same, for labels that flag exactly the rows that the optimum does."""
-    if lowest_flagged != cut.score or math.isinf(cut.below):
-        return 1.0
-    if math.floor(cut.score / ROUND_STEP) > math.floor(cut.below / ROUND_STEP):
-        return 1.0
-    return Scatter.around(steps, cut, objective).chance(cut.score - cut.below)
+def _last_digit(threshold: float) -> float:
+    """No finer than single precision, in which scores are often saved."""
+    exponent = int(Decimal(repr(threshold)).normalize().as_tuple().exponent)
+    return max(10.0 ** min(exponent, 0), 1e-7 * abs(threshold))

@@ -42,8 +42,8 @@ def _shared_scores(one: Sketch, other: Sketch) -> str | None:
         or at_least(between, len(twice), 2 * a * b / (a + b) / (a + b - 1)) > MOST_CHANCE
     ):
         return None
-    rows = "many rows" if limit is not None else counted(between, "validation row")
-    return f"{rows} recur in the test file with the same truth and score, too many for chance"
+    rows = ("at least " if limit is not None else "") + counted(between, "row")
+    return f"validation and test share {rows} with the same truth and score, too many for chance"
 
 
 def _shared_ids(case: Case) -> str | None:

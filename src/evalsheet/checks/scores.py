@@ -7,7 +7,7 @@ from evalsheet.metrics.catalogue import f_score
 from evalsheet.metrics.operating import cross_fitted
 from evalsheet.results import Severity
 from evalsheet.tally.steps import POSITIVE
-from evalsheet.wording import counted, figure, percent, quoted_listing
+from evalsheet.wording import counted, figure, listing, percent, quoted
 
 _NEEDS_SCORES = "It needs scores, and rows of more than one class."
 _NEEDS_BINARY_SCORES = "It needs the scores of a binary task, and rows of both classes."
@@ -27,17 +27,21 @@ def inverted_scores(case: Case, *, auc: float = 0.45) -> Outcome:
     overall = case.card.main("roc_auc")
     if overall is None or overall.value is None or overall.high is None:
         return not_checked(_NEEDS_SCORES)
-    seen = f"ROC AUC is {figure(overall.value)}, where a random ranking has 0.5."
+    seen = (
+        f"The model's {case.averaged('roc_auc', 'ROC AUC')} is {figure(overall.value)} "
+        f"({figure(overall.low)} to {figure(overall.high)}), where a random ranking has 0.5."
+    )
     if overall.high < 0.5 and overall.value < auc:
         return flagged(seen, roc_auc=overall.value, high=overall.high)
     # Among many classes, one can fall under 0.5 by chance: ask for a wide margin.
-    inverted = [
-        row.label
+    inverted = {
+        row.label: row.value
         for row in case.card.estimates
         if row.metric == "roc_auc" and row.label and row.high is not None and row.high < auc - 0.1
-    ]
+    }
     if inverted:
-        message = f"ROC AUC is far under 0.5 for {quoted_listing(inverted)}."
+        which = listing(f"{quoted(label)} ({figure(area)})" for label, area in inverted.items())
+        message = f"ROC AUC is far under a random ranking's 0.5 for {which}."
         return flagged(message, roc_auc=overall.value, classes=len(inverted))
     return passed(seen, roc_auc=overall.value)
 
@@ -62,15 +66,20 @@ def roc_hides_precision(
     share = steps.totals[POSITIVE] / steps.totals.sum()
     evidence = {"prevalence": share, "roc_auc": area, "average_precision": average}
     seen = (
-        f"With {percent(share)} positives, ROC AUC is {figure(area)} and average precision is "
-        f"{figure(average)}."
+        f"With {percent(share)} positives{case.by_weight}, ROC AUC is {figure(area)} and "
+        f"average precision is {figure(average)}."
     )
     lowest = min(average, 1 if own.value is None else own.value)
     if share >= prevalence or area <= auc or lowest >= precision:
         return passed(seen, **evidence)
     if own.value:
         evidence["false_alarms_per_hit"] = alarms = (1 - own.value) / own.value
-        seen += f" At the threshold, each hit comes with {alarms:,.1f} false alarms."
+        seen += (
+            f" The predictions have a precision of {figure(own.value)}, which is {alarms:,.2f} "
+            "false alarms per hit."
+        )
+    elif own.value == 0:
+        seen += " Every alarm is false."
     return flagged(seen, **evidence)
 
 
@@ -88,14 +97,12 @@ def default_threshold(case: Case, *, gain: float = 0.05) -> Outcome:
     steps, own = case.summary.positive_steps, case.card.find("f_beta", "binary")
     if steps is None or not steps.totals.all() or not own or own.value is None or own.high is None:
         return not_checked(_NEEDS_BINARY_SCORES)
-    facts, default = case.summary.facts, 0.0 if case.summary.recipe.score_type == "logit" else 0.5
-    fits_default = facts.highest_cleared <= default <= facts.lowest_flagged
-    if case.decision.source != "default" and not (case.decision.source is None and fits_default):
+    if not case.uses_default_threshold:
         return passed("The default threshold is not in use.")
     formula = f_score(case.settings.beta)
     tuned = float(formula(cross_fitted(steps, formula, case.config.seed)))
     seen = (
-        f"{case.f_name} is {figure(own.value)} at the default threshold, and about "
+        f"{case.positive_f_name} is {figure(own.value)} at the default threshold, and about "
         f"{figure(tuned)} with one that is tuned on other rows (cross-fitted)."
     )
     is_worse = tuned - own.value >= gain and tuned > own.high
@@ -119,7 +126,8 @@ def coarse_scores(case: Case, *, values: float = 10, rows: float = 100) -> Outco
     distinct = max(len(steps.score) for steps in rankings)
     if distinct >= values:
         return passed(f"The scores take at least {values:g} distinct values.")
-    seen = f"The scores take only {counted(distinct, 'value')} over {case.summary.total:,} rows."
+    subject = "The scores take only" if len(rankings) == 1 else "No class's scores take more than"
+    seen = f"{subject} {counted(distinct, 'value')} over {case.summary.total:,} rows."
     return flagged(seen, distinct=distinct)
 
 
@@ -138,19 +146,28 @@ def miscalibration(case: Case, *, error: float = 0.05) -> Outcome:
     key, ece = case.summary.calibration_key, case.card.find("ece")
     if key is None or ece is None or ece.value is None:
         return not_checked("It needs probabilities, with one label for each row.")
-    steps = case.summary.steps[key]
-    mean, deviation = bins_of(steps).chance_error()
+    bins, is_grouped = (
+        bins_of(case.summary.steps[key]),
+        case.summary.outcomes.units.group is not None,
+    )
+    mean, deviation = bins.chance_error()
     seen = (
         f"Calibration error is {figure(ece.value)}. A calibrated model would show about "
-        f"{figure(mean)} on this many rows."
+        f"{figure(mean)} on this many {'independent ' if is_grouped else ''}rows."
     )
     # With groups, the noise of independent rows is too little: the interval must agree.
-    is_clear = case.summary.outcomes.units.group is None or bool(ece.low)
+    is_clear = not is_grouped or bool(ece.low)
     if ece.value <= max(error, mean + 3 * deviation) or not is_clear:
         return passed(seen, ece=ece.value, by_chance=mean)
-    predicted, observed = steps.probability.sum(), steps.totals[POSITIVE]
-    predicted, observed = predicted / steps.totals.sum(), observed / steps.totals.sum()
-    seen += f" The mean probability is {figure(predicted)}, and the rate is {figure(observed)}."
+    worst = (bins.share * abs(bins.predicted - bins.observed)).argmax()
+    predicted, observed = bins.predicted[worst], bins.observed[worst]
+    event = (
+        "its top class is right" if key < 0 else f"the truth is {quoted(case.problem.labels[key])}"
+    )
+    seen += (
+        f" Where the model says about {figure(predicted)}, {event} in {percent(observed)} of the "
+        f"rows{case.by_weight}."
+    )
     severity: Severity | None = "warning" if case.config.policy.clinical else None
     return flagged(
         seen, severity, ece=ece.value, by_chance=mean, predicted=predicted, observed=observed

@@ -55,11 +55,15 @@ def slice_gap(case: Case, *, gap: float = 0.05, alpha: float = 0.01) -> Outcome:
     own_f = worst.card.main("f_beta")
     seen = (
         f"Where {slice_name(worst.card.slice)}, {worst.rate} is {figure(worst.own)}, against "
-        f"{figure(worst.rest)} on the other rows. Its {case.headline_name} is "
-        f"{figure(own_f.value if own_f else None)}, which also moves with its base rate."
+        f"{figure(worst.rest)} on the other rows."
     )
+    if own_f and own_f.value is not None:
+        seen += (
+            f" Its {case.headline_name} is {figure(own_f.value)} against "
+            f"{figure(case.headline.value)} overall, though that also moves with its base rate."
+        )
     if others := len({id(own.card) for own in clear}) - 1:
-        seen += f" The same goes for {counted(others, 'other slice')}."
+        seen += f" The model also does clearly worse in {counted(others, 'other slice')}."
     return flagged(
         seen,
         slice=worst.card.slice,
@@ -87,7 +91,9 @@ def _gaps(case: Case) -> Iterator[Gap]:
                 shared &= np.arange(len(shared)) == positive
             if shared.any():
                 ours, theirs = (_mean(rates, shared) for rates in (own, rest))
-                yield Gap(rates_differ(*ours, *theirs), name, ours[0], theirs[0], card)
+                is_part = positive is None and shared.sum() < np.count_nonzero(whole.weight)
+                rate = f"{name} over the classes on both sides" if is_part else name
+                yield Gap(rates_differ(*ours, *theirs), rate, ours[0], theirs[0], card)
 
 
 def _rates(case: Case, card: Scorecard, formula: catalogue.Ratio) -> Rates:
@@ -126,9 +132,13 @@ def fold_averaging(case: Case, *, gap: float = 0.01) -> Outcome:
         return not_checked("It needs `columns.fold`, with two folds or more.")
     scores = [card.main("f_beta") for card in case.folds]
     values = [s.value if s and s.value is not None else case.config.zero_division for s in scores]
-    mean = float(np.mean(values))
+    mean, undefined = float(np.mean(values)), sum(not s or s.value is None for s in scores)
     seen = (
         f"Pooled over {len(values)} folds, {case.headline_name} is {figure(pooled)}. The mean of "
         f"the folds is {figure(mean)}."
     )
+    if undefined:
+        seen += (
+            f" That takes {case.config.zero_division} for {counted(undefined, 'undefined fold')}."
+        )
     return (flagged if abs(mean - pooled) > gap else passed)(seen, pooled=pooled, mean=mean)

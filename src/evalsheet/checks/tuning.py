@@ -1,21 +1,32 @@
 """Checks that the test rows had no part in choosing the threshold."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from evalsheet.checks.case import Case
+from evalsheet.checks.chance import together
 from evalsheet.checks.check import Outcome, check, flagged, not_checked, passed
-from evalsheet.checks.optimum import implied_match, typed_match
+from evalsheet.checks.honest import leaked_and_honest
+from evalsheet.checks.optimum import Optimum, is_copy
 from evalsheet.checks.overlap import find_overlap
-from evalsheet.metrics.catalogue import f_score
-from evalsheet.metrics.operating import cross_fitted, usual_objectives
-from evalsheet.tally.outcomes import Counts
-from evalsheet.tally.steps import Steps
-from evalsheet.wording import counted, figure
+from evalsheet.metrics.operating import usual_objectives
+from evalsheet.tally.steps import Cut, Steps
+from evalsheet.tally.summary import POOLED
+from evalsheet.wording import counted, figure, percent, quoted_listing
 
 _OBJECTIVES = {"f0.5": "F0.5", "f1": "F1", "f2": "F2", "youden": "Youden's index"}
+
+
+class Match(NamedTuple):
+    """An objective whose optimum the thresholds match beyond chance."""
+
+    chance: float
+    objective: str
+    keys: list[int]
+    """Of the rankings that match."""
 
 
 @check(
@@ -27,106 +38,127 @@ _OBJECTIVES = {"f0.5": "F0.5", "f1": "F1", "f2": "F2", "youden": "Youden's index
     "rows. A warning if a fixed threshold equals the test optimum to the digits typed (where "
     "chance is under {typed_chance}), or the predicted labels imply that optimum (under "
     "{implied_chance}).",
-    why="A threshold fitted to the test rows is fitted to their noise too, so the score is "
-    "higher than new data will give.",
-    remedy="Tune on separate validation rows, then evaluate once on the test rows.",
+    why="A threshold fitted to the test rows is fitted to their noise too, so the score tends to "
+    "be higher than new data will give.",
+    remedy="Tune on separate validation rows, then evaluate once on the test rows. If that was "
+    "done, give those rows as `validation`, or waive this with the threshold's source.",
 )
 def tuned_on_test(
     case: Case, *, typed_chance: float = 0.02, implied_chance: float = 0.15
 ) -> Outcome:
-    if not case.summary.class_steps:
+    source, rankings = case.decision.source, case.summary.class_steps
+    if not rankings:
         return not_checked("It needs scores: labels alone cannot show how a threshold was chosen.")
-    source = case.decision.source
+    if case.problem.positive is None and case.problem.task != "multilabel":
+        return not_checked("It needs a threshold, which only binary and multilabel scores have.")
     if source == "test":
         return _leak(case, "a", "The threshold was tuned on the test rows (`tuning.split: test`).")
-    if source in ("validation", "config") and (overlap := find_overlap(case)):
-        outcome = _leak(case, "b", f"The threshold is not independent of the test rows: {overlap}.")
-        return outcome if source == "validation" else replace(outcome, severity="warning")
+    if case.uses_default_threshold:
+        return passed("The predictions are those of the default threshold, which needs no tuning.")
+    overlap = find_overlap(case)
+    if source == "validation" and overlap:
+        return _leak(case, "b", f"The tuning has seen test rows: {overlap}.")
     if source == "validation":
-        return passed("The threshold was tuned on validation rows, and no overlap was found.")
+        return passed("The threshold was tuned on validation rows, and no test row shows in them.")
+    # Only validation rows that are apart from the test rows can account for a match.
+    validation = case.validation.steps if case.validation and not overlap else {}
     if source == "config":
-        return _typed(case, typed_chance)
-    if source == "default":
-        return passed("The default threshold was used, so nothing was tuned.")
-    if case.summary.positive_steps is None:
-        return not_checked("It needs a threshold, which only binary and multilabel scores have.")
-    return _implied(case, case.summary.positive_steps, implied_chance)
+        outcome = _typed(case, validation, typed_chance)
+    else:
+        # Among many labels, one lands on its optimum too often for the looser limit.
+        limit = implied_chance if len(rankings) == 1 else min(implied_chance, typed_chance)
+        outcome = _implied(case, validation, limit)
+    if overlap and outcome.status == "passed":
+        seen = f"If the threshold came from the validation file, it has seen test rows: {overlap}."
+        return flagged(seen, "warning", route="b")
+    return outcome
 
 
-def _typed(case: Case, most_chance: float) -> Outcome:
-    objectives, rankings = usual_objectives(case.config), case.summary.class_steps
+def _typed(case: Case, validation: dict[int, Steps], most_chance: float) -> Outcome:
     assert case.decision.threshold is not None
-    thresholds = np.broadcast_to(case.decision.threshold, len(rankings)).tolist()
-    for name, objective in objectives.items():
-        for threshold, (code, steps) in zip(thresholds, rankings.items(), strict=True):
-            if name not in steps.best:
-                continue
-            chance = len(rankings) * typed_match(threshold, steps, steps.best[name], objective)
-            if chance < most_chance and not _from_validation(case, code, threshold):
-                seen = (
-                    f"The threshold {threshold!r} equals the test rows' own optimum for "
-                    f"{_OBJECTIVES.get(name, 'the objective')}, to the digits typed. A threshold "
-                    "chosen on other rows would rarely do so."
-                )
-                return replace(_leak(case, "c", seen, name, chance=chance), severity="warning")
-    return passed("The fixed threshold does not match the test optimum more than chance would.")
+    keys = [POOLED] if case.shares_threshold else list(case.summary.class_steps)
+    values = np.broadcast_to(case.decision.threshold, len(case.summary.class_steps)).tolist()
+    typed = dict(zip(keys, values, strict=False))
+    keys = [k for k in keys if not any(is_copy(typed[k], cut) for cut in _cuts(validation, k))]
+    match = _find_match(case, keys, lambda key, optimum: optimum.typed(typed[key]), most_chance)
+    if match is None:
+        return passed("The fixed threshold is no closer to the test optimum than chance allows.")
+    subject = f"The threshold {values[0]!r} equals"
+    if len(typed) > 1:
+        subject = f"For {_labels(case, match)}, the threshold equals"
+    seen = f"{subject} the test rows' own optimum for {_goal(case, match)}, to the digits typed."
+    return _suspected(case, "c", seen, match)
 
 
-def _from_validation(case: Case, code: int, threshold: float) -> bool:
-    steps = case.validation.steps.get(code) if case.validation else None
-    if steps is None:
-        return False
-    objectives = usual_objectives(case.config)
-    return any(typed_match(threshold, steps, c, objectives[k]) < 1 for k, c in steps.best.items())
-
-
-def _implied(case: Case, steps: Steps, most_chance: float) -> Outcome:
-    below, above = case.summary.facts.highest_cleared, case.summary.facts.lowest_flagged
-    default = {"probability": 0.5, "logit": 0.0, "rank": 0.0}[case.summary.recipe.score_type or ""]
-    if below <= default <= above:
-        return passed("The predicted labels fit the default threshold, so nothing was tuned.")
+def _implied(case: Case, validation: dict[int, Steps], most_chance: float) -> Outcome:
+    summary, counts = case.summary, case.summary.outcomes.counts
+    below, above = summary.facts.highest_cleared, summary.facts.lowest_flagged
     if below >= above:
-        return passed("No single threshold on the scores gives the predicted labels.")
+        return not_checked("No single threshold on the scores gives the predicted labels.")
+
+    def chance_of(key: int, optimum: Optimum) -> float:
+        tuned = [own for cut in _cuts(validation, key) for own in (cut.score, cut.threshold)]
+        return optimum.implied(counts.tp[key], counts.fp[key], [*case.default_thresholds, *tuned])
+
+    match = _find_match(case, list(summary.class_steps), chance_of, most_chance)
+    if match is None:
+        return passed("The predicted labels show no sign of a threshold tuned on these rows.")
+    subject = f"For {_labels(case, match)}, the predicted labels have the hits and false alarms of"
+    if case.problem.positive is not None:
+        subject = f"The predicted labels imply a threshold {_between(below, above)}, which is"
+    seen = f"{subject} the test rows' own optimum for {_goal(case, match)}."
+    return _suspected(case, "d", seen, match)
+
+
+def _cuts(rankings: dict[int, Steps], key: int) -> list[Cut]:
+    return list(rankings[key].best.values()) if key in rankings else []
+
+
+def _find_match(
+    case: Case, keys: list[int], chance_of: Callable[[int, Optimum], float], limit: float
+) -> Match | None:
     for name, objective in usual_objectives(case.config).items():
-        if name not in steps.best or _validation_explains(case, below, above):
-            continue
-        if (chance := implied_match(steps, steps.best[name], objective, above)) < most_chance:
-            seen = (
-                f"The predicted labels imply a threshold between {below:.6g} and {above:.6g}. That "
-                "is not the default, and it is exactly the test rows' own optimum for "
-                f"{_OBJECTIVES.get(name, 'the objective')}."
-            )
-            return replace(_leak(case, "d", seen, name, chance=chance), severity="warning")
-    return passed("The threshold that the labels imply shows no sign of tuning on these rows.")
+        chances = {
+            key: chance_of(key, Optimum.of(steps, steps.best[name], objective))
+            for key in keys
+            if name in (steps := case.summary.steps[key]).best
+        }
+        if (chance := together(list(chances.values()))) < min(limit, 1):
+            return Match(chance, name, [key for key in chances if chances[key] < 1])
+    return None
 
 
-def _validation_explains(case: Case, below: float, above: float) -> bool:
-    steps = case.validation.positive_steps if case.validation else None
-    if steps is None or find_overlap(case):
-        return False
-    return any(cut.below < above and below < cut.score for cut in steps.best.values())
+def _labels(case: Case, match: Match) -> str:
+    return quoted_listing(case.problem.labels[key] for key in match.keys)
+
+
+def _goal(case: Case, match: Match) -> str:
+    objective = case.config.tuning.objective
+    own = case.f_name if objective == "f_beta" else objective
+    return ("micro " if match.keys == [POOLED] else "") + _OBJECTIVES.get(match.objective, own)
+
+
+def _between(below: float, above: float) -> str:
+    digits = next((d for d in range(4, 17) if f"{below:.{d}g}" != f"{above:.{d}g}"), 17)
+    return f"between {below:.{digits}g} and {above:.{digits}g}"
+
+
+def _suspected(case: Case, route: str, seen: str, match: Match) -> Outcome:
+    rough = float(f"{match.chance:.1g}")
+    odds = "under 0.1%" if match.chance < 0.001 else f"roughly {percent(rough)}"
+    seen += f" The chance of that without a look at these rows is {odds}."
+    outcome = _leak(case, route, seen, match.objective, chance=match.chance)
+    return replace(outcome, severity="warning")
 
 
 def _leak(case: Case, route: str, seen: str, objective: str = "tuned", **evidence: Any) -> Outcome:
-    reported, honest = _leaked_and_honest(case, objective)
-    if reported is not None and honest is not None:
-        name = case.f_name if case.problem.positive is not None else f"macro {case.f_name}"
+    if scores := leaked_and_honest(case, usual_objectives(case.config)[objective]):
         seen += (
-            f" As reported, {name} is {figure(reported)}. Cross-fitted, so that no row helps to "
-            f"choose its own threshold, it is {figure(honest)}."
+            f" As reported, {scores.name} is {figure(scores.reported)}. Cross-fitted, so that no "
+            f"row helps to choose its own threshold, it is {figure(scores.cross_fitted)}."
         )
-    return flagged(seen, route=route, reported=reported, cross_fitted=honest, **evidence)
-
-
-def _leaked_and_honest(case: Case, objective: str) -> tuple[float | None, float | None]:
-    """The F score of the ranked classes, averaged if there are several."""
-    rankings = {k: steps for k, steps in case.summary.class_steps.items() if steps.totals.all()}
-    if not rankings:
-        return None, None
-    formula, goal = f_score(case.settings.beta), usual_objectives(case.config)[objective]
-    honest = [formula(cross_fitted(steps, goal, case.config.seed)) for steps in rankings.values()]
-    reported = formula(Counts(*(cell[list(rankings)] for cell in case.summary.outcomes.counts)))
-    return float(np.mean(reported)), float(np.mean(honest))
+        evidence |= {"reported": scores.reported, "cross_fitted": scores.cross_fitted}
+    return flagged(seen, route=route, **evidence)
 
 
 @check(
