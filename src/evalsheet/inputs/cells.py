@@ -51,6 +51,12 @@ def to_numpy(column: pa.ChunkedArray) -> Array:
     return np.concatenate([np.from_dlpack(chunk) for chunk in column.chunks])
 
 
+def take(column: pa.ChunkedArray, index: Array) -> pa.ChunkedArray:
+    """The cells at some positions. Arrow would import pandas to convert `index` itself."""
+    positions = pa.py_buffer(np.ascontiguousarray(index, np.int64))
+    return column.take(pa.Array.from_buffers(pa.int64(), len(index), [None, positions]))
+
+
 def where(mask: pa.ChunkedArray) -> Array:
     return np.flatnonzero(to_numpy(mask.cast(pa.uint8())))
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from evalsheet.config import Config, Model
@@ -58,6 +59,7 @@ Shards = dict[tuple[str | None, str], list[Shard]]
 
 def load_dataset(config: Config, inputs: list[Input]) -> Dataset:
     shards = {(entry.model, entry.split): read_input(config, entry) for entry in inputs}
+    pa.default_memory_pool().release_unused()  # the parsers' buffers, which NumPy cannot reuse
     dataset = interpret(config, inputs, shards)
     for group in shards.values():
         for shard in group:

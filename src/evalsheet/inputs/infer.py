@@ -74,9 +74,37 @@ def _ambiguous(table: Table, what: str, settings: list[str]) -> EvalsheetError:
 def _infer_class_scores(table: Table, layout: Layout, labels: KnownLabels) -> bool:
     """A column per class, bare or after a prefix such as prob_."""
     free = [name for name in layout.free(table) if folded(name) not in OUTPUT_NAMES]
-    if not free or len(labels()) < 2:
+    if not free:
         return False
-    classes = {cells.canonical(label).casefold() for label in labels()}
+    # Finding every class costs a pass over the rows, and the first ones often settle it.
+    families = _families(table, free, labels(head=True))
+    if len(labels(head=True)) < 2 or (families and not _is_only_reading(table, layout, families)):
+        families = _families(table, free, labels())
+    if len(families) > 1:
+        raise _ambiguous(table, "The scores", [f'score: "{pattern}"' for pattern in families])
+    for pattern, found in families.items():
+        layout.columns.update({Key("score", label): name for label, name in found.items()})
+        exact = pattern == PLACEHOLDER or match_pattern(pattern, free) == found
+        layout.inferred["score"] = pattern if exact else found
+    return bool(families)
+
+
+def _is_only_reading(table: Table, layout: Layout, families: dict[str, dict[str, str]]) -> bool:
+    """Whether one family of probabilities is all that the file has, whatever class comes later."""
+    (pattern, found), *others = families.items()
+    free = layout.free(table)
+    has_more = layout.has("prediction") or any(folded(name) in OUTPUT_NAMES for name in free)
+    is_whole = (
+        match_pattern(pattern, free) == found and Sample(table, [*found.values()]).sums_to_one()
+    )
+    return is_whole and not others and not has_more
+
+
+def _families(table: Table, free: list[str], labels: list[str]) -> dict[str, dict[str, str]]:
+    """Each pattern that fits the labels, with its column for each class."""
+    if len(labels) < 2:
+        return {}
+    classes = {cells.canonical(label).casefold() for label in labels}
     families = {}
     for prefix in _prefixes(free, classes):
         found = match_pattern(prefix + PLACEHOLDER, free)
@@ -87,16 +115,9 @@ def _infer_class_scores(table: Table, layout: Layout, labels: KnownLabels) -> bo
                 len(found) > len(own) and prefix and Sample(table, [*found.values()]).sums_to_one()
             )
             families[prefix + PLACEHOLDER] = found if whole else own
-    families = {
+    return {
         k: found for k, found in families.items() if Sample(table, [*found.values()]).is_numeric()
     }
-    if len(families) > 1:
-        raise _ambiguous(table, "The scores", [f'score: "{pattern}"' for pattern in families])
-    for pattern, found in families.items():
-        layout.columns.update({Key("score", label): name for label, name in found.items()})
-        exact = pattern == PLACEHOLDER or match_pattern(pattern, free) == found
-        layout.inferred["score"] = pattern if exact else found
-    return bool(families)
 
 
 def _prefixes(names: list[str], classes: set[str]) -> list[str]:

@@ -36,7 +36,7 @@ class Whole:
         frame = {
             key: column.take(index, axis=-1)
             if isinstance(column, np.ndarray)
-            else column.take(index)
+            else cells.take(column, index)
             for key, column in self.frame.items()
         }
         return replace(self, frame=frame, origin=self.origin[index])

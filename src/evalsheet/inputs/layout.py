@@ -15,7 +15,8 @@ from evalsheet.wording import quoted, quoted_listing
 PLACEHOLDER = "{class}"
 _INDEX = re.compile(r"(unnamed: \d+|index|__index_level_\d+__)?", re.IGNORECASE)
 
-KnownLabels = Callable[[], list[str]]
+KnownLabels = Callable[..., list[str]]
+"""The classes or, with `head=True`, at least those in the first rows."""
 
 
 class Key(NamedTuple):

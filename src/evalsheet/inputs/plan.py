@@ -1,6 +1,7 @@
 """Open every input of a config, and decide which columns to read from each."""
 
 import functools
+import itertools
 import json
 from dataclasses import dataclass
 
@@ -84,7 +85,7 @@ def _plan(
     elif columns.truth is None:  # a second copy of the truth is checked against the first
         layout.bind_role(table, "truth", columns, list)
     own = Input(model.name, split, sources, table, _with_settings(config, layout, collapse=False))
-    labels = functools.cache(lambda: _known_labels(config, truth or own))
+    labels = functools.cache(functools.partial(_known_labels, config, truth or own))
     _bind_outputs(config, table, layout, columns, labels)
     is_alone = truth is None and len(config.predictions) == 1 and config.task != "multilabel"
     collapse = is_alone and not layout.has("score", "confidence", "id", "group")
@@ -156,7 +157,7 @@ def _refuse_class_columns(config: Config, table: Table, layout: Layout, role: st
         )
 
 
-def _known_labels(config: Config, source: Input) -> list[str]:
+def _known_labels(config: Config, source: Input, head: bool = False) -> list[str]:
     """The classes, for finding their columns. Costs a pass over the truth column."""
     layout = source.plan.layout
     if own := layout.classes("truth"):
@@ -166,7 +167,9 @@ def _known_labels(config: Config, source: Input) -> list[str]:
         return list(config.classes.values() if by_name else config.classes)
     plan = Plan(Layout({TRUTH: layout.columns[TRUTH]}), {}, source.plan.label_sets, collapse=True)
     tables = (open_table(shard, read_options(config)) for shard in source.sources)
-    seen = {text for table in tables for text in read_shard(table, plan).spellings.get(TRUTH, ())}
+    most = 1 if head and not plan.label_sets else None
+    shards = (read_shard(table, plan, most) for table in itertools.islice(tables, most))
+    seen = {text for shard in shards for text in shard.spellings.get(TRUTH, ())}
     if plan.label_sets:
         separator = label_sets.find_separator(seen, config, describe(source.sources))
         seen = label_sets.labels_in(seen, separator)

@@ -72,7 +72,7 @@ class Shard:
         )
 
 
-def read_shard(table: Table, plan: Plan) -> Shard:
+def read_shard(table: Table, plan: Plan, most_batches: int | None = None) -> Shard:
     shard = Shard(table, plan)
     found = {key: _columns_of(table, key, name) for key, name in plan.layout.columns.items()}
     # Labels first: they are the quickest column to search for noise.
@@ -83,7 +83,7 @@ def read_shard(table: Table, plan: Plan) -> Shard:
     table.keeps_blanks |= only_sets and len(indices) == len(table.header)
     start = 0
     with reading(table.source):
-        for raw in _ahead(_regrouped(table.batches(indices))):
+        for raw in _ahead(_regrouped(itertools.islice(table.batches(indices), most_batches))):
             records: range | Array = range(start, start + len(raw))
             start += len(raw)
             if (noise := find_noise(table, raw, indices, records[0])).size:

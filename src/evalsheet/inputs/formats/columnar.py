@@ -26,7 +26,7 @@ class ParquetTable(Table):
     def _open(self) -> Any:
         import pyarrow.parquet
 
-        return pyarrow.parquet.ParquetFile(self.source.path, pre_buffer=False)
+        return pyarrow.parquet.ParquetFile(self.source.path, pre_buffer=False, buffer_size=2**16)
 
     def batches(self, columns: list[int]) -> Iterator[pa.RecordBatch]:
         names = [self.header[index] for index in columns]
