@@ -68,6 +68,10 @@ class Ranking:
             [run for part in parts for run in part.positives],
         )
 
+    def compact(self) -> "Ranking":
+        """With one run on each side."""
+        return Ranking([merged(self.negatives)], [merged(self.positives)])
+
     def __len__(self) -> int:
         return sum(len(run.scores) for run in self.negatives + self.positives)
 

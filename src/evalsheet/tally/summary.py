@@ -86,10 +86,21 @@ def summarise(parts: list[Rows], recipe: Recipe, rule: StepRule) -> Summaries:
     summaries = {}
     for key in list(tallies):
         tally = tallies.pop(key)
+        if len(tally.rankings) > 1:
+            _compact(tally.rankings, in_threads if in_parallel else map)
         summaries[key] = finish(
             tally, recipe, _steps(rankings_with_rules(key, tally, recipe, rule))
         )
     return summaries
+
+
+def _compact(rankings: dict[int, Ranking], map_codes: Callable[..., Iterable[None]]) -> None:
+    """Else the pooled ranking has a run for each class and chunk, and each band cuts them all."""
+
+    def one(code: int) -> None:
+        rankings[code] = rankings[code].compact()
+
+    list(map_codes(one, list(rankings)))
 
 
 def _steps(jobs: Mapping[int, tuple[Ranking, StepRule]]) -> dict[int, Steps]:

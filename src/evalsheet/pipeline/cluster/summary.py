@@ -11,7 +11,7 @@ import numpy as np
 from evalsheet.arrays import Array
 from evalsheet.inputs.rows import Rows
 from evalsheet.pipeline.cluster.workers import Future, Load, Workers
-from evalsheet.tally.ranking import BAND_SCORES, Ranking, band_edges, merged
+from evalsheet.tally.ranking import BAND_SCORES, Ranking, band_edges
 from evalsheet.tally.steps import Band, StepRule, Steps, band_steps, join_steps, plan_bands
 from evalsheet.tally.summary import Summaries, finish, rankings_with_rules
 from evalsheet.tally.tally import Recipe, SliceKey, Tallies, merge, tally_rows
@@ -74,18 +74,14 @@ def _jobs(
 
 def _tally(parts: list[Rows], recipe: Recipe) -> Tallied:
     tallies = merge((tally_rows(rows, recipe) for rows in parts), recipe)
-    rankings = {key: _compact(job[0]) for key, job in _jobs(tallies, recipe, StepRule()).items()}
+    # Compact, since every run is cut at every edge, and each piece has to travel.
+    rankings = {key: job[0].compact() for key, job in _jobs(tallies, recipe, StepRule()).items()}
     emptied = {
         key: replace(tally, rankings=dict.fromkeys(tally.rankings, Ranking([], [])))
         for key, tally in tallies.items()
     }
     lengths = Counter({key: len(ranking) for key, ranking in rankings.items()})
     return Tallied(Outline(emptied, lengths), rankings)
-
-
-def _compact(ranking: Ranking) -> Ranking:
-    """One run on each side: every run is cut at every edge, and each piece has to travel."""
-    return Ranking([merged(ranking.negatives)], [merged(ranking.positives)])
 
 
 def _outline(shard: Tallied) -> Outline:
