@@ -54,7 +54,8 @@ class Cut(NamedTuple):
         if math.isinf(self.score):
             return math.nextafter(self.below, math.inf)
         middle = self.below / 2 + self.score / 2
-        return middle if middle > self.below else self.score
+        tidy = float(f"{middle:.15g}")  # 0.3, not 0.30000000000000004
+        return next(cut for cut in (tidy, middle, self.score) if self.below < cut <= self.score)
 
 
 @dataclass(frozen=True)
@@ -164,6 +165,11 @@ class _Side:
     def is_new(self) -> Array:
         return np.concatenate([[True], self.scores[1:] != self.scores[:-1]])[: len(self.scores)]
 
+    def distinct(self, low: float, high: float) -> Array:
+        """Each score from `low` to under `high`, once: one tie can hold most of the rows."""
+        part = slice(*np.searchsorted(self.scores, [low, high]))
+        return self.scores[part][self.is_new[part]]
+
     def thinned(self, most: int) -> tuple[Array, bool]:
         """The distinct scores or, where there are too many, an even selection."""
         if np.count_nonzero(self.is_new) <= most:
@@ -238,7 +244,7 @@ def _edges(sides: Sequence[_Side], band: Band, rule: StepRule) -> tuple[Array, b
     targets = np.multiply(rule.shares, band.totals.sum())
     bounds = np.append(edges, np.inf)
     split = [
-        side.scores[slice(*np.searchsorted(side.scores, bounds[at : at + 2]))]
+        side.distinct(bounds[at], bounds[at + 1])
         for at in np.searchsorted(-mass, -targets, "right") - 1
         for side in sides
         if at >= 0
