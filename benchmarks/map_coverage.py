@@ -16,7 +16,7 @@ from evalsheet.tally.boxes import Verdicts, match_boxes
 
 POPULATION, DETECTIONS = 20_000, 30
 JITTERS = {"weak": 0.12, "strong": 0.03}
-SAMPLES = [(30, 1), (50, 5), (200, 5), (200, 20), (1000, 20)]
+SAMPLES = [(30, 1), (50, 5), (200, 20), (1000, 20), (300, 80)]
 """Images and classes."""
 FIGURES = ("map", "map_50", "mar_100")
 

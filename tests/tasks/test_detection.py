@@ -13,7 +13,7 @@ import evalsheet
 from benchmarks.map_coverage import coverage
 from benchmarks.task_data import scenes
 from evalsheet import EvalsheetError
-from evalsheet.metrics.from_boxes import Ranked
+from evalsheet.metrics.from_boxes import ClassBoxes
 from evalsheet.tally.boxes import match_boxes
 
 FIGURES = (
@@ -124,7 +124,7 @@ def test_influences_are_those_of_leaving_a_detection_out():
         return np.sum(hit * hit.cumsum() / np.arange(1, len(hit) + 1)) / objects
 
     hit, objects = np.random.default_rng(0).random(30) < 0.6, 25
-    _, near, stray = Ranked(hit[None], ~hit[None], np.zeros(30, int), objects).influences()
+    _, near, stray = ClassBoxes(hit[None], ~hit[None], np.zeros(30, int), objects).influences()
     whole = step_sum(hit, objects)
     expected = [whole - step_sum(np.delete(hit, at), objects - hit[at]) for at in range(30)]
     assert near - hit * whole / (objects - 1) == pytest.approx(expected)
@@ -142,6 +142,16 @@ def test_the_interval_allows_for_the_bias_of_small_classes():
     population = match_boxes(*scenes(random, 1500, classes=20, detections=10))
     held, _ = coverage(population, images=60, repeats=40, random=random)
     assert held.min() >= 0.85
+
+
+def test_a_nearly_perfect_class_is_no_surer_than_its_recall(detect):
+    boxes = [BOX | {"image_id": image} for image in range(50)]
+    found = [box | {"score": 0.9 - at / 1000} for at, box in enumerate(boxes)]
+    found.append(found[-2] | {"bbox": [500, 0, 9, 9]})
+    result = detect(annotations(*boxes, images=[{"id": at} for at in range(50)]), found)
+    ap, recall = (result.metric(name, label="cat") for name in ("map_50", "recall"))
+    assert 0.999 < ap.value < 1
+    assert ap.low < recall.low + 0.01
 
 
 def test_models_are_compared_on_the_same_images(detect):

@@ -5,7 +5,7 @@ import numpy as np
 from evalsheet.checks.case import Case
 from evalsheet.checks.check import Outcome, check, flagged, passed
 from evalsheet.tally.boxes import CAP, Matches
-from evalsheet.wording import counted, figure
+from evalsheet.wording import counted, figure, listing
 
 
 @check(
@@ -25,10 +25,11 @@ def invalid_tags(case: Case, *, spans: float = 1) -> Outcome:
     evidence = {"true": validity.true, "predicted": validity.predicted, **validity.f1}
     if validity.place is None:
         return passed(f"Every span is well formed in the {validity.scheme} scheme.", **evidence)
+    sides = {"true span": validity.true, "predicted span": validity.predicted}
+    broken = listing(counted(number, noun) for noun, number in sides.items() if number)
     seen = (
-        f"The {validity.scheme} scheme is broken by {counted(validity.predicted, 'predicted span')}"
-        f" and {counted(validity.true, 'true span')}, as at {validity.place}. Micro F1 is "
-        f"{figure(validity.f1['conlleval'])} by conlleval's rules and "
+        f"The {validity.scheme} scheme is broken by {broken}, first at {validity.place}. Micro F1 "
+        f"is {figure(validity.f1['conlleval'])} by conlleval's rules and "
         f"{figure(validity.f1['strict'])} by strict ones."
     )
     return (flagged if validity.true + validity.predicted >= spans else passed)(seen, **evidence)

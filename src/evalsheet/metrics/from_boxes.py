@@ -38,7 +38,7 @@ MEAN_RECALLS = {
 
 
 @dataclass(frozen=True)
-class Ranked:
+class ClassBoxes:
     """One class's detections that are near a true box, the best first."""
 
     hit: Array
@@ -103,9 +103,9 @@ class BoxMetrics:
         matches, (size, _) = self.matches, PRECISIONS[name]
         value, step_sum = np.full((2, matches.classes), np.nan)
         moves = np.zeros(len(matches.cell))
-        for code, own, near, ranked in self._classes(name, np.ones(matches.images, bool)):
-            value[code] = ranked.average_precision()
-            step_sum[code], of_near, of_stray = ranked.influences()
+        for code, own, near, boxes in self._classes(name, np.ones(matches.images, bool)):
+            value[code] = boxes.average_precision()
+            step_sum[code], of_near, of_stray = boxes.influences()
             stray = matches.sizes[size].stray[own]
             moves[own] = stray * of_stray[np.searchsorted(near, np.arange(len(stray)))]
             moves[own][near] = of_near
@@ -121,11 +121,11 @@ class BoxMetrics:
         total = np.zeros(self.matches.classes)
         for bit, side in product(range(SPLITS), (0, 1)):
             half = np.arange(self.matches.images) >> bit & 1 == side
-            for code, _, _, ranked in self._classes(name, half):
-                total[code] += ranked.average_precision() * ranked.objects
+            for code, _, _, boxes in self._classes(name, half):
+                total[code] += boxes.average_precision() * boxes.objects
         return ratio(total, SPLITS * self.objects(PRECISIONS[name][0]))
 
-    def _classes(self, name: str, images: Array) -> Iterator[tuple[int, slice, Array, Ranked]]:
+    def _classes(self, name: str, images: Array) -> Iterator[tuple[int, slice, Array, ClassBoxes]]:
         """Each class with objects in these images: its detections, and which of them are near."""
         matches, (size, overlaps) = self.matches, PRECISIONS[name]
         verdicts, cells = matches.sizes[size], images[matches.image]
@@ -137,7 +137,7 @@ class BoxMetrics:
             near = matches.near[columns] - own.start
             hit, alarm = verdicts.hit[overlaps, columns], verdicts.alarm[overlaps, columns]
             strays = (verdicts.stray[own] & is_kept[own]).cumsum()[near]
-            yield code, own, near, Ranked(hit, alarm, strays, int(objects[code]))
+            yield code, own, near, ClassBoxes(hit, alarm, strays, int(objects[code]))
 
     def _recall(self, name: str) -> tuple[Measure, ClassInfluence]:
         matches, (size, most) = self.matches, MEAN_RECALLS[name]
@@ -160,7 +160,8 @@ class BoxMetrics:
         )
         support = ratio(objects**2, self._by_class(in_cell**2), 0)
         measure = Measure(name, "class", value, influence.spread(), support, objects, influence)
-        return measure, influence
+        # Near a perfect score the variance shows nothing of what one more miss would cost.
+        return replace(measure, unseen=ratio(1, support, 0)), influence
 
     def _mean(self, by_class: Measure, influence: ClassInfluence) -> Measure:
         occurs = by_class.n > 0
@@ -182,7 +183,7 @@ def range_over_ties(matches: Matches) -> tuple[float, float]:
         line = np.ones((1, len(hits)), bool)
         by_class.append(
             [
-                Ranked(line, ~line, above, int(objects[code])).average_precision()
+                ClassBoxes(line, ~line, above, int(objects[code])).average_precision()
                 for above in (alarms.searchsorted(hits, "right"), alarms.searchsorted(hits))
             ]
         )
