@@ -39,6 +39,11 @@ def evaluate(frame, columns=None, **keys):
     return evalsheet.evaluate({"predictions": frame, "columns": score | (columns or {})} | keys)
 
 
+def of_counts(tp, fp, fn, tn, **keys):
+    counts = {"tp": tp, "fp": fp, "fn": fn, "tn": tn}
+    return evalsheet.evaluate({"predictions": [{"name": "test", "counts": counts}]} | keys)
+
+
 def figures(evaluation, field="value", slice=None):
     """One field of every estimate, by metric, average and label. NaN stands for null."""
     return {

@@ -11,7 +11,7 @@ from evalsheet.metrics.catalogue import f_score
 from evalsheet.metrics.operating import cross_fitted
 from evalsheet.tally.ranking import Ranking
 from evalsheet.tally.steps import StepRule, steps_of
-from tests.metrics.samples import binary_frame, close, evaluate
+from tests.metrics.samples import binary_frame, close, evaluate, of_counts
 
 COSTS = {"false_positive": 1, "false_negative": 4}
 GOALS = [
@@ -71,11 +71,6 @@ def test_the_top_shares_flag_the_highest_scores():
     shares = evaluate(frame).models[0].top_shares
     found = [row.value for share in shares for row in share.metrics if row.metric == "precision"]
     assert found == close([ordered[:rows].mean() for rows in (10, 50, 100, 200)])
-
-
-def of_counts(tp, fp, fn, tn, **keys):
-    counts = {"tp": tp, "fp": fp, "fn": fn, "tn": tn}
-    return evalsheet.evaluate({"predictions": [{"name": "test", "counts": counts}]} | keys)
 
 
 def test_results_are_restated_at_another_prevalence():

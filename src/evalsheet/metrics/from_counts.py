@@ -132,10 +132,15 @@ class CountMetrics:
         influence = ClassInfluence.of(self.outcomes, gradient).summed()
         biased = replace(by_class, bias=bias)
         measure = averaged(biased, kind, shares, value, influence.spread(), influence)
-        # The sample says nothing of an undefined class: its true value may be from 0 to 1.
-        guessed = float(np.sum((shares * np.isnan(by_class.value))[: len(self.problem.classes)]))
-        slack = guessed * self.settings.zero_division, guessed * (1 - self.settings.zero_division)
+        slack = self._slack(by_class, filled, shares)
         return replace(measure, metric=name, n=self.total, slack=slack)
+
+    def _slack(self, by_class: Measure, filled: Array, shares: Array) -> tuple[float, float]:
+        """How far one more row of each undefined or absent class could move an average."""
+        is_open = np.isnan(by_class.value) | (self.true == 0)
+        is_open[len(self.problem.classes) :] = False  # these labels are never true
+        reach = shares * is_open / (by_class.support + 1)
+        return float(np.sum(reach * filled)), float(np.sum(reach * (1 - filled)))
 
     def pooled(self, name: str, kind: Kind, formula: Ratio, included: Array) -> Measure:
         """The ratio of the counts summed over the included classes."""

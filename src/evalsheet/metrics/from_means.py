@@ -1,22 +1,20 @@
 """Metrics that are a mean over rows: the losses, and multilabel's averages over samples."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from evalsheet.arrays import Array
+from evalsheet.arrays import Array, ratio
 from evalsheet.inputs.rows import Rows
 from evalsheet.metrics.catalogue import METRICS
 from evalsheet.metrics.influence import UnitInfluence
 from evalsheet.metrics.measure import Kind, Measure, Settings, Wanted, one
-from evalsheet.tally.losses import EPSILON, Moments, row_losses
+from evalsheet.tally.losses import EPSILON, Moments, probabilities, row_losses, surprise
 from evalsheet.tally.outcomes import Counts
 from evalsheet.tally.summary import Summary
 from evalsheet.tally.units import Spread, Units, dot
-
-SURPRISE = 4.0
-"""The log loss of one confident error, such as a sample may have missed."""
 
 
 def mean_of(name: str, kind: Kind, values: Array, rows: Rows) -> Measure:
@@ -41,7 +39,9 @@ def loss_measures(summary: Summary, wanted: Wanted, by_row: bool) -> Iterator[Me
             mean_of(name, None, values[name], rows) if rows and values else _of_sums(name, sums)
         )
         most = 2.0 if recipe.problem.task == "multiclass" and classes > 2 else 1.0
-        most, error = (-np.log(EPSILON), SURPRISE) if name == "log_loss" else (most, most)
+        error = most
+        if name == "log_loss":
+            most, error = -np.log(EPSILON), max(_loss_if_wrong(summary), sums.wx / sums.w)
         # Probabilities printed to two decimals can be this far from a total of 1.
         is_valid = summary.facts.sum_error <= min(0.005 * classes, 0.1) + 1e-9
         yield replace(
@@ -52,6 +52,22 @@ def loss_measures(summary: Summary, wanted: Wanted, by_row: bool) -> Iterator[Me
             support=measure.support * most / error,
             unseen=error * sums.ww / sums.w**2,
         )
+
+
+def _loss_if_wrong(summary: Summary) -> float:
+    """The log loss that a row would have with another label, as a root mean square.
+
+    A few confident errors can make up most of a log loss, and a sample may have missed them.
+    """
+    recipe, squares, total = summary.recipe, 0.0, 0.0
+    is_multilabel = recipe.problem.task == "multilabel"
+    for steps in summary.class_steps.values():
+        chance = probabilities(steps.score, recipe.score_type)
+        sides = [chance, 1 - chance] if is_multilabel or summary.positive_steps else [chance]
+        for weight, other in zip(steps.weight, sides, strict=False):
+            squares += float(dot(weight, surprise(other) ** 2))
+            total += weight.sum()
+    return math.sqrt(ratio(squares, total, 0)) / (len(summary.class_steps) if is_multilabel else 1)
 
 
 def _of_sums(name: str, sums: Moments) -> Measure:

@@ -47,6 +47,8 @@ def interval(measure: Measure, z: float) -> tuple[Array, Array]:
     low, high = wilson(share, size, z)
     if measure.metric == "ece":  # unlike a proportion's, its noise does not fade towards zero
         low = np.minimum(low, share - z * np.sqrt(ratio(share * (1 - share), size)))
+    if measure.metric in ("brier", "log_loss"):  # skewed: allow for one more confident error
+        high = high + measure.unseen / width
     if np.any(measure.bias):
         ends = wilson((share - measure.bias / width).clip(0, 1), size, z)
         # One class's bias is known only roughly. In an average, the errors in it cancel.

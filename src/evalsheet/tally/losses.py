@@ -42,14 +42,14 @@ def row_losses(rows: Rows, problem: Problem, score_type: str | None) -> dict[str
         right = chance[rows.truth, np.arange(len(rows))]
         brier = np.einsum("ij,ij->j", chance, chance) - 2 * right + 1
         return {
-            "log_loss": _surprise(right),
+            "log_loss": surprise(right),
             "brier": brier.clip(0) / (2 if len(chance) == 2 else 1),
         }
     truth = rows.truth[: len(chance)] if rows.truth.ndim == 2 else rows.truth == problem.positive
     miss = np.abs(truth - chance)
     right = np.abs(~truth - chance)  # not 1 - miss, which would lose a tiny probability
-    return {"log_loss": _surprise(right).mean(axis=0), "brier": (miss * miss).mean(axis=0)}
+    return {"log_loss": surprise(right).mean(axis=0), "brier": (miss * miss).mean(axis=0)}
 
 
-def _surprise(probability: Array) -> Array:
+def surprise(probability: Array) -> Array:
     return -np.log(probability.clip(EPSILON, 1 - EPSILON))
