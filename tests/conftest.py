@@ -1,7 +1,11 @@
+import subprocess
+import sys
+
 import pytest
 from hypothesis import HealthCheck, settings
 
 import evalsheet
+from evalsheet.about import EXAMPLES
 
 settings.register_profile(
     "seeded",
@@ -40,3 +44,20 @@ def run(write):
         return evalsheet.evaluate(write("config.yaml", config))
 
     return run_config
+
+
+@pytest.fixture
+def command(tmp_path):
+    """Run the real command in the test's folder."""
+
+    def run_command(*arguments, **options):
+        line = [sys.executable, "-m", "evalsheet", *map(str, arguments)]
+        return subprocess.run(line, cwd=tmp_path, capture_output=True, encoding="utf-8", **options)
+
+    return run_command
+
+
+@pytest.fixture(scope="session")
+def sepsis():
+    """The example that uses the most features."""
+    return evalsheet.evaluate(EXAMPLES / "sepsis" / "config.yaml")

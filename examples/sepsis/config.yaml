@@ -28,6 +28,7 @@ card:
   developer: The evalsheet project, as an example.
   version: "2.0"
   date: "2027"
+  contact: The project's maintainers
   model_type: Logistic regression
   license: mit
   task: tabular-classification
@@ -45,5 +46,6 @@ audit:
   reference_standard: The generator in make.py draws each outcome, so the labels hold no error.
   metric_rationale: The screen only prompts a test, so recall matters most, within a bearable alarm rate.
   criteria_rationale: The gates show each kind of criterion. A real study fixes them before it sees the test rows.
-  sample_size: About 300 cases put recall within 0.05 either way.
+  sample_size: Some 250 cases put recall within 0.05 either way.
   oversight: A clinician decides on every alert.
+  monitoring: Recall and the alarm rate are reviewed for each site every quarter.

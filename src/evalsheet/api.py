@@ -24,7 +24,7 @@ def evaluate(
 
     >>> counts = {"tp": 80, "fp": 5, "fn": 20, "tn": 895}
     >>> evaluate({"domain": "spam_filter", "predictions": [{"name": "filter", "counts": counts}]})
-    <Evaluation of filter: F0.5 0.909 (0.850 to 0.946), passed>
+    <Evaluation of filter: F0.5 0.909 (0.853 to 0.945), passed>
     """
     loaded = load_config(config, **keys)
     return Evaluation.of(run_pipeline(loaded, client), loaded.folder)

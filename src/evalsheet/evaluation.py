@@ -24,11 +24,11 @@ if TYPE_CHECKING:
 class Evaluation(Results):
     """Everything that one run found. Its fields are those of results.json."""
 
-    folder: Path
-    """What the inputs' paths start from. It is not stored."""
+    folder: Path | None
+    """What the inputs' paths start from, if that is known. It is not stored."""
 
     @classmethod
-    def of(cls, results: Results, folder: Path) -> Self:
+    def of(cls, results: Results, folder: Path | None) -> Self:
         evaluation = cls(**{field.name: getattr(results, field.name) for field in fields(Results)})
         evaluation.folder = folder
         return evaluation

@@ -1,5 +1,6 @@
 """The stored forms of an evaluation: results.json, and an audit folder's manifest."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -21,8 +22,8 @@ class Manifest:
 
     schema_version: Literal[1] = 1
     created: str
-    inputs_folder: str
-    """What the inputs' paths start from, relative to the manifest."""
+    inputs_folder: str | None
+    """What the inputs' paths start from, relative to the manifest, if it is known and near."""
     inputs: list[InputFile]
     outputs: list[InputFile]
 
@@ -47,11 +48,17 @@ def read_manifest(folder: Path) -> Manifest:
     return _read(folder / MANIFEST, Manifest)
 
 
-def inputs_folder(folder: Path) -> Path:
-    """Where the inputs of the results in `folder` are, as far as that is known."""
-    if (folder / MANIFEST).is_file():
-        return (folder / read_manifest(folder).inputs_folder).resolve()
-    return Path.cwd()
+def inputs_folder(folder: Path) -> Path | None:
+    """Where the inputs of the results in `folder` are, if a manifest says so."""
+    way = read_manifest(folder).inputs_folder if (folder / MANIFEST).is_file() else None
+    return None if way is None else (folder / way).resolve()
+
+
+def way_to_inputs(out: Path, inputs: Path | None) -> str | None:
+    """For the manifest. A way that leads through the root would give away an absolute path."""
+    if inputs is None or inputs.resolve().parts[:2] != out.resolve().parts[:2]:
+        return None
+    return Path(os.path.relpath(inputs.resolve(), out.resolve())).as_posix()
 
 
 def _read(path: Path, kind: type[T]) -> T:

@@ -70,7 +70,13 @@ def quoted(text: str, most: int = 60) -> str:
 
 
 def shortened(text: str, most: int) -> str:
-    return text if len(text) <= most else text[: most - 1] + "…"
+    """Cut in the middle, since long names often differ only at the end.
+
+    >>> shortened("checkpoints/run-a/epoch-12", 15)
+    'checkpoin…ch-12'
+    """
+    tail = most // 3
+    return text if len(text) <= most else f"{text[: most - tail - 1]}…{text[-tail:]}"
 
 
 def listing(items: Iterable[str], most: int = 5, last: str = "and") -> str:
@@ -104,6 +110,10 @@ def slice_name(values: Mapping[str, str]) -> str:
 def printable(text: str) -> str:
     """Text without the control characters that break XML or steer a terminal."""
     return _CONTROLS.sub(" ", unicodedata.normalize("NFC", text))
+
+
+def one_line(text: str) -> str:
+    return " ".join(printable(text).split())
 
 
 def log_safe(text: str) -> str:

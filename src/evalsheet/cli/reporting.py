@@ -1,11 +1,12 @@
 """`report`, `demo` and `render`: run, write the documents, and print a summary."""
 
+import re
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from evalsheet.cli.terminal import complain, progress, say, two_columns, wrapped
-from evalsheet.render.charts.studio import second_process
+from evalsheet.render.charts.studio import draw_here, second_process
 
 if TYPE_CHECKING:
     from evalsheet.render.folder import Written
@@ -20,7 +21,8 @@ def run_report(
     """Whether the run passed. `keys` override the config's."""
     with ExitStack() as stack:
         # First, so that matplotlib loads on another core while the rest is imported and run.
-        studio = stack.enter_context(second_process())
+        has_charts = formats is None or re.search("html|pdf|card|audit", formats.lower())
+        studio = stack.enter_context(second_process()) if has_charts else draw_here
         note = stack.enter_context(progress())
         from evalsheet.config import load_config
         from evalsheet.pipeline import run_pipeline
@@ -81,6 +83,6 @@ def _show_summary(results: "Results") -> None:
     for gate in results.gates:
         if not gate.passed:
             say(wrapped(f"{gate.criterion}. {gate.message}", "  failed   "), fg="red")
-    for finding in (finding for group in summary.findings for finding in group):
+    for finding in summary.flagged:
         text = wrapped(f"{finding.message} [{finding.check}]", f"  {finding.severity:9}")
         say(text, fg=_COLOURS.get(finding.severity))

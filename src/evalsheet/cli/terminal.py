@@ -56,7 +56,7 @@ def show_verification(confirmed: list[str], not_checked: list[str], mismatches: 
 @contextmanager
 def progress() -> Iterator[Callable[[str], None]]:
     """A spinner with the current step, once a run has taken a while, and only on a terminal."""
-    step = ""
+    step = "Starting"
 
     def note(text: str) -> None:
         nonlocal step

@@ -12,19 +12,21 @@ from jinja2 import ChoiceLoader, DictLoader, FileSystemLoader, StrictUndefined, 
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
-from evalsheet import wording
 from evalsheet.about import TEMPLATES
 from evalsheet.errors import EvalsheetError
 from evalsheet.render.charts import Chart, chart_specs
 from evalsheet.render.charts.studio import Pictures, Studio, draw_here
-from evalsheet.render.escaping import for_html, for_markdown
+from evalsheet.render.escaping import for_html, for_markdown, with_code
 from evalsheet.render.lookup import Lookup
 from evalsheet.render.view import TABLES
 from evalsheet.render.view.card import card_sections
-from evalsheet.render.view.record import NOT_PROVIDED, gate_sentence
+from evalsheet.render.view.record import NOT_PROVIDED, gate_name, gate_sentence
 from evalsheet.render.view.summary import summarise
 from evalsheet.render.view.table import Table
 from evalsheet.results import Results
+from evalsheet.wording import figure, percent, quoted, signed, suggestion
+
+_FILTERS = (figure, signed, percent, quoted, gate_name, gate_sentence, with_code, for_markdown)
 
 
 @dataclass
@@ -89,10 +91,7 @@ class Renderer:
             lstrip_blocks=True,
             keep_trailing_newline=True,
         )
-        environment.filters |= {
-            name: getattr(wording, name) for name in ("figure", "signed", "percent", "quoted")
-        }
-        environment.filters["gate_sentence"] = gate_sentence
+        environment.filters |= {function.__name__: function for function in _FILTERS}
         environment.globals |= {
             "results": {field.name: getattr(self.results, field.name) for field in fields(Results)},
             "subject": self.run.subject,
@@ -109,7 +108,7 @@ class Renderer:
 
     def _tables(self, *names: str) -> list[Table]:
         if unknown := [name for name in names if name not in TABLES]:
-            raise ValueError(f"no table {unknown[0]}. {wording.suggestion(unknown[0], TABLES)}")
+            raise ValueError(f"no table {unknown[0]}. {suggestion(unknown[0], TABLES)}")
         return [table for name in names for table in TABLES[name](self.run) if table.rows]
 
     def _sections(self, *names: str, **values: Any) -> list[Section]:

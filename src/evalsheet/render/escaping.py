@@ -5,7 +5,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from evalsheet.wording import printable
+from evalsheet.wording import one_line, printable
 
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 _ZERO_WIDTH_SPACE, _LEFT_TO_RIGHT = "\u200b", "\u200e"
@@ -17,6 +17,16 @@ def for_html(value: Any) -> Any:
         return value
     # Without the mark, a right-to-left label would pull the figure after it to its other side.
     return re.sub("(?<=[\u0590-\u08ff])(?=[”,]|$)", _LEFT_TO_RIGHT, printable(value))
+
+
+def with_code(sentence: str) -> Markup:
+    """HTML in which the config keys that a sentence sets in backticks are code.
+
+    >>> print(with_code("Set `columns.fold` for “`a` <b>”."))
+    Set <code>columns.fold</code> for “`a` &lt;b&gt;”.
+    """
+    html = str(Markup.escape(for_html(sentence)))
+    return Markup(re.sub(r"`([a-z_.]+(?:: [\w.]+)?)`(?![^“]*”)", r"<code>\1</code>", html))
 
 
 def _is_plain(text: str) -> bool:
@@ -31,7 +41,7 @@ def for_markdown(value: Any) -> Markup:
     """
     if isinstance(value, Markup):
         return value
-    text = " ".join(printable(str(value)).split())
+    text = one_line(str(value))
     text = re.sub(r"[\\`*\[\]|~#${}]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
     return Markup(re.sub("[&<>]", lambda sign: _ENTITIES[sign[0]], text))
 
@@ -39,6 +49,7 @@ def for_markdown(value: Any) -> Markup:
 def without_references(markdown: str) -> str:
     """Break what GitHub would turn into a mention, a link or an emoji."""
     starts = r"@|#(?=\d)|\bGH(?=-\d)|:(?=//|[a-z+-][\w+-]*:|:)|\bwww(?=\.)"
+    starts += r"|\b(?=\d*[a-f])[\da-f](?=[\da-f]{6,39}\b)"  # a commit's hash
     return re.sub(starts, rf"\g<0>{_ZERO_WIDTH_SPACE}", markdown, flags=re.IGNORECASE)
 
 

@@ -24,7 +24,11 @@ class Written:
 
 
 def write_documents(
-    results: Results, out: Path, formats: list[Format], inputs: Path, studio: Studio = draw_here
+    results: Results,
+    out: Path,
+    formats: list[Format],
+    inputs: Path | None,
+    studio: Studio = draw_here,
 ) -> Written:
     """`inputs` is the folder that the inputs' paths start from."""
     renderer, written = Renderer(results, studio), Written()
@@ -41,7 +45,7 @@ def write_documents(
         written.warnings.append(f"No font has {lacking}, so they show as boxes. {FONT_ADVICE}")
     contents = {out / name: content for name, content in files.items()}
     try:
-        _protect_inputs(results, list(contents), inputs)
+        _protect_inputs(results, list(contents), inputs or Path())
         _write_all(contents)
     except OSError as error:
         raise EvalsheetError(f"Could not write to {out}: {error.strerror}.") from error
@@ -49,14 +53,14 @@ def write_documents(
     return written
 
 
-def _manifest(results: Results, files: Files, out: Path, inputs: Path) -> bytes:
+def _manifest(results: Results, files: Files, out: Path, inputs: Path | None) -> bytes:
     outputs = [
         InputFile(name, hashlib.sha256(content).hexdigest(), len(content))
         for name, content in sorted(files.items())
     ]
     manifest = storage.Manifest(
         created=results.provenance.created,
-        inputs_folder=Path(os.path.relpath(inputs.resolve(), out.resolve())).as_posix(),
+        inputs_folder=storage.way_to_inputs(out, inputs),
         inputs=results.provenance.inputs,
         outputs=outputs,
     )

@@ -154,7 +154,10 @@ def _by_threshold(run: Lookup) -> Iterator[tuple[str, Chart]]:
 
     def chart(title: str, caption: str, y_label: str, lines: dict[str, list[float]]) -> Chart:
         top = 1 if y_label == "Value" else max(max(y) for y in lines.values()) or 1
-        series = [Series(name, curve.threshold, y, "steps") for name, y in lines.items()]
+        # From the lowest score up: a threshold between two scores acts as the higher one.
+        series = [
+            Series(name, curve.threshold[::-1], y[::-1], "steps") for name, y in lines.items()
+        ]
         guides = [Guide([cut, cut], [0, top]) for cut in cuts]
         return Chart(
             title, caption + in_use + warning, "Threshold", y_label, series, guides, span, (0, top)
@@ -220,11 +223,8 @@ def _decision(run: Lookup) -> Iterator[tuple[str, Chart]]:
     top = max(max(line.y) for line in series)
     caption = (
         "Net benefit counts true positives, less false ones weighed by the odds of the risk at "
-        "which one would act. The model helps where it is above both treating all and none."
+        "which one would act. The model helps where it is above both treating all and zero."
     )
-    labels, none = (
-        ("Risk at which one acts", "Net benefit per row"),
-        Guide([1, 0], [0, 0], "treat none"),
-    )
+    labels, none = ("Risk at which one acts", "Net benefit per row"), Guide([0, 1], [0, 0])
     span = (-top / 4, top) if top > 0 else (-1, 1)
     yield "decision", Chart("Decision curve", caption, *labels, series, [none], y_range=span)

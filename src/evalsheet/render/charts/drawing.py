@@ -16,7 +16,7 @@ from matplotlib.ticker import MaxNLocator
 
 from evalsheet.render.charts import Chart, Guide, Range, Series
 from evalsheet.render.charts.fonts import families_for, missing_glyphs
-from evalsheet.wording import printable, shortened
+from evalsheet.wording import one_line, shortened
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. The dashes are for greyscale.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#222222", "#cc79a7", "#e69f00")
@@ -74,7 +74,7 @@ def to_svg(chart: Chart) -> tuple[str, str]:
     with _style(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         canvas = FigureCanvasSVG(_figure(chart))
-        canvas.print_svg(text, metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
+        canvas.print_svg(text, metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))  # type: ignore[no-untyped-call]
     return _compact(text.getvalue()), missing_glyphs("".join(_names(chart)))
 
 
@@ -84,8 +84,7 @@ def _compact(svg: str) -> str:
 
 
 def _names(chart: Chart) -> list[str]:
-    names = [" ".join(printable(series.name).split()) for series in chart.series]
-    return [shortened(name, LEGEND_CHARACTERS) for name in names]
+    return [shortened(one_line(series.name), LEGEND_CHARACTERS) for series in chart.series]
 
 
 def _figure(chart: Chart) -> Figure:

@@ -8,7 +8,7 @@ import yaml
 
 from evalsheet.render.lookup import Lookup
 from evalsheet.render.view.summary import Summary, full_title, key_metrics
-from evalsheet.wording import listing, percent, printable
+from evalsheet.wording import listing, one_line, percent
 
 _HUB_TASKS = {"spans": "token-classification", "detection": "object-detection"}
 
@@ -31,7 +31,11 @@ def card_sections(run: Lookup, summary: Summary) -> list[CardSection]:
 
     slicings = dict.fromkeys(" × ".join(p.slice) for p in run.subject.slices if not p.fold)
     measures = f"The headline is {summary.headline_title}. {results.beta_reason}"
-    threshold = summary.settings.get("Threshold")
+    exact = [
+        f" It is {t.value}."
+        for t in results.thresholds
+        if (t.model, t.label) == (run.subject.name, None)
+    ]
     return [
         CardSection(
             "Model Details",
@@ -51,12 +55,12 @@ def card_sections(run: Lookup, summary: Summary) -> list[CardSection]:
             "Metrics",
             {
                 "Measures": measures,
-                "Decisions": run.subject.decision,
-                **({"Threshold": threshold} if threshold else {}),
+                **({"Positive class": results.positive} if results.positive else {}),
+                "Decisions": run.subject.decision + "".join(exact),
                 "Uncertainty": f"Each range is a {percent(results.confidence)} interval. "
                 f"It treats each {results.unit} as independent of the others.",
             },
-            ["gates"],
+            ["label_thresholds", "gates"],
         ),
         CardSection(
             "Evaluation Data",
@@ -79,7 +83,9 @@ def card_sections(run: Lookup, summary: Summary) -> list[CardSection]:
 
 def hub_metadata(run: Lookup) -> str:
     """The card's YAML front matter. The Hub has no field for an interval, so `args` holds it."""
-    results, card = run.results, {key: printable(text) for key, text in run.results.card.items()}
+    results = run.results
+    # Every text on one line, so that none can end the front matter.
+    card = {key: one_line(text) for key, text in results.card.items()}
     metrics = []
     for name in run.distinct(*key_metrics(run), "f1", "roc_auc"):
         if (row := run.metric(name)) and row.value is not None:
@@ -98,7 +104,4 @@ def hub_metadata(run: Lookup) -> str:
     keys: dict[str, Any] = {"license": card["license"]} if "license" in card else {}
     if metrics:
         keys["model-index"] = [{"name": card["name"], "results": [result]}]
-    # Every text on one line, so that none can end the front matter.
-    dumper = type("OneLine", (yaml.SafeDumper,), {})
-    dumper.add_representer(str, lambda own, text: own.represent_str(" ".join(text.split())))
-    return yaml.dump(keys, Dumper=dumper, sort_keys=False, allow_unicode=True, width=10**6)
+    return yaml.safe_dump(keys, sort_keys=False, allow_unicode=True, width=10**6)

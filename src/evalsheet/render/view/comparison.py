@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from evalsheet.render.lookup import Lookup
-from evalsheet.render.view.summary import full_title, key_metrics
+from evalsheet.render.view.summary import full_title, key_metrics, threshold_of
 from evalsheet.render.view.table import Cell, Table, difference, estimate, forest, name
 from evalsheet.results import Comparison, Difference
 from evalsheet.wording import counted, figure, quoted, signed
@@ -17,14 +17,19 @@ def models(run: Lookup) -> Iterator[Table]:
     results, metrics = run.results, key_metrics(run)
     if len(results.models) < 2:
         return
-    rows = []
+    rows, has_thresholds = [], bool(results.thresholds)
     for model in results.models:
         first = name(model.name)
         first.text += " (baseline)" if model.name == results.baseline else ""
-        rows.append([first, *(estimate(run.metric(metric, model.name)) for metric in metrics)])
+        rule = [Cell(threshold_of(run, model.name) or "–", style="aside")] * has_thresholds
+        rows.append([first, *(estimate(run.metric(m, model.name)) for m in metrics), *rule])
     yield Table(
         "Each model on the test rows",
-        ["Model", *(full_title(run, metric) for metric in metrics)],
+        [
+            "Model",
+            *(full_title(run, metric) for metric in metrics),
+            *["Threshold"] * has_thresholds,
+        ],
         rows,
         " ".join(
             f"{quoted(row.model)} has no paired difference. {row.basis}"

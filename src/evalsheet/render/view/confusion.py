@@ -55,7 +55,7 @@ def _matrix(matrix: Confusion) -> Table:
         ["True class", *headers],
         [[name(labels[truth]), *(cell(truth, code) for code in codes)] for truth in codes],
         "Each cell gives its count and its share of the row. The diagonal, in bold, is right.",
-        style="matrix",
+        style="matrix narrow" if len(labels) <= 3 else "matrix",
     )
 
 

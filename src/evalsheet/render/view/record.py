@@ -16,6 +16,11 @@ def _status(word: str) -> Cell:
     return Cell(word.replace("_", " ").capitalize(), "status", style=word)
 
 
+def gate_name(gate: GateResult) -> str:
+    parts = gate.model, gate.metric, gate.average, gate.label, gate.slice and f"by {gate.slice}"
+    return " / ".join(filter(None, parts))
+
+
 def gate_sentence(gate: GateResult) -> str:
     skipped = f" Not judged: {listing(gate.not_judged)}." if gate.not_judged else ""
     return gate.message + skipped
@@ -27,7 +32,7 @@ def gates(run: Lookup) -> Iterator[Table]:
         return Cell(gate.criterion + whose)
 
     yield Table(
-        "Each gate is judged on the unrounded value",
+        "Gates, judged on unrounded values",
         ["Criterion", "Outcome", "Result"],
         [
             [criterion(g), _status("passed" if g.passed else "failed"), Cell(gate_sentence(g))]
@@ -45,7 +50,7 @@ def _findings(run: Lookup, caption: str, findings: list[Finding]) -> Table:
     rows = []
     for finding in sorted(findings, key=lambda finding: order.index(_outcome(finding))):
         waiver = f" Waived because: {finding.waiver}" if finding.status == "waived" else ""
-        said = Cell(finding.message + waiver)
+        said = Cell(finding.message + waiver, style="prose")
         rows.append([Cell(finding.check, "code"), _status(_outcome(finding)), said])
     return Table(caption, ["Check", "Outcome", "What was seen"], rows, style="checks")
 
@@ -121,16 +126,19 @@ def all_inputs(run: Lookup) -> Iterator[Table]:
 def frameworks(run: Lookup) -> Iterator[Table]:
     for framework in run.results.frameworks:
         yield Table(
-            f"{framework.name} ({framework.edition})",
+            framework.name,
             ["Clause", "Asks for", "Evidence towards it"],
             [
                 [
                     Cell(clause.clause),
                     Cell(clause.asks),
-                    Cell("\n".join([*clause.evidence, *map(_missing, clause.missing)])),
+                    Cell(
+                        "\n".join([*clause.evidence, *map(_missing, clause.missing)]), style="prose"
+                    ),
                 ]
                 for clause in framework.clauses
             ],
+            f"Edition: {framework.edition}",
             style="clauses",
         )
 

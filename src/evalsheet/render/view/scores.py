@@ -17,7 +17,7 @@ from evalsheet.render.view.table import (
     name,
 )
 from evalsheet.results import Average
-from evalsheet.wording import percent, plural
+from evalsheet.wording import amount, percent, plural
 
 _AVERAGES: dict[Average, str] = {
     "binary": "Positive class only",
@@ -27,9 +27,9 @@ _AVERAGES: dict[Average, str] = {
     "samples": "Samples: each row alike",
 }
 _DIAGNOSTIC = {
-    "recall": "Sensitivity (recall)",
+    "recall": "Sensitivity",
     "specificity": "Specificity",
-    "precision": "Positive predictive value (precision)",
+    "precision": "Positive predictive value",
     "npv": "Negative predictive value",
     "lr_plus": "Positive likelihood ratio",
     "lr_minus": "Negative likelihood ratio",
@@ -71,7 +71,7 @@ def classes(run: Lookup) -> Iterator[Table]:
 
 def averages(run: Lookup) -> Iterator[Table]:
     kinds = [kind for kind in get_args(Average) if run.metric("recall", average=kind)]
-    metrics = [m for m in _columns(run) if any(run.metric(m, average=kind) for kind in kinds)]
+    metrics = [m for m in _columns(run) if run.metric(m, average="macro")]
     yield Table(
         "The same results under each way of averaging",
         ["Average", *map(run.title, metrics)],
@@ -97,8 +97,22 @@ def _measures(run: Lookup, caption: str, titles: dict[str, str]) -> Table:
 
 
 def diagnostic(run: Lookup) -> Iterator[Table]:
-    if run.results.clinical and run.results.positive is not None:
-        yield _measures(run, "Diagnostic accuracy", _DIAGNOSTIC)
+    if not run.results.clinical or run.results.positive is None:
+        return
+    own = next(row for row in run.subject.counts if row.label == run.results.positive)
+    tn = sum(row.tp + row.fn for row in run.subject.counts) - own.tp - own.fp - own.fn
+    fractions = {
+        "recall": (own.tp, own.fn),
+        "specificity": (tn, own.fp),
+        "precision": (own.tp, own.fp),
+        "npv": (tn, own.fn),
+    }
+    titles = dict(_DIAGNOSTIC)
+    for metric, (right, wrong) in fractions.items():
+        titles[metric] += (
+            "" if run.results.weighted else f", {amount(right)}/{amount(right + wrong)}"
+        )
+    yield _measures(run, "Diagnostic accuracy", titles)
 
 
 def overall(run: Lookup) -> Iterator[Table]:

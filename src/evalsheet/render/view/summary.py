@@ -41,8 +41,10 @@ class Summary:
     plain: str
     trivial: str
     change: str
+    flagged: list[Finding]
+    """The subject's, worst first."""
     findings: list[list[Finding]]
-    """The subject's errors and warnings, worst first, with those of one cause together."""
+    """The same by cause, for each cause with an error or a warning. `notes` holds the rest."""
     notes: list[Finding]
     waived: list[Finding]
     failing: list[Finding]
@@ -69,6 +71,7 @@ def summarise(run: Lookup) -> Summary:
         _plain(run),
         _trivial(run),
         _change(run),
+        flagged,
         leading,
         [finding for group in by_cause.values() if group not in leading for finding in group],
         [finding for finding in own if finding.status == "waived"],
@@ -110,10 +113,10 @@ def _verdict(results: Results, own: list[Finding]) -> Verdict:
         on_gates = f"{gates} of {counted(gates, 'gate')} passed."
     ran = sum(finding.status != "not_checked" for finding in own)
     waived = sum(finding.status == "waived" for finding in own)
-    detail = f"{on_gates} {ran} of {len(own)} checks could run, and raised {found or 'no warning'}"
-    detail += f", apart from {counted(waived, 'waived finding')}." if waived else "."
+    detail = f"{on_gates} {ran} of {len(own)} checks could run."
+    detail += f" The config waives {counted(waived, 'finding')}." if waived else ""
     if not results.passed:
-        return Verdict("failed", "Failed", detail)
+        return Verdict("failed", f"Failed, with {found}" if found else "Failed", detail)
     if found:
         return Verdict(
             "warning", f"Passed, with {found}" if gates else f"{found} to review", detail
@@ -128,13 +131,13 @@ def _settings(run: Lookup) -> dict[str, str]:
         "Beta": f"{results.beta:g}" if results.beta and results.headline == "f_beta" else None,
         "Averaging": results.averaging,
         "Positive class": results.positive,
-        "Threshold": _threshold(run),
+        "Threshold": threshold_of(run, run.subject.name),
     }
     return {name: value for name, value in settings.items() if value is not None}
 
 
-def _threshold(run: Lookup) -> str | None:
-    own = [row for row in run.results.thresholds if row.model == run.subject.name]
+def threshold_of(run: Lookup, model: str) -> str | None:
+    own = [row for row in run.results.thresholds if row.model == model]
     if not own:
         return "none: the predicted labels were given" if run.results.positive else None
     value = threshold_text(own[0].value) if len(own) == 1 else "one per label"
@@ -175,7 +178,8 @@ def _plain(run: Lookup) -> str:
     row = run.metric("recall")
     lead = _LEADS.get((row and row.average) or "", "Of")
     finds = f"{lead} 100 real {real or 'cases'}, it finds {_of_100(recall or 0)}."
-    flags = f"Of 100 that it flags, it is right about {_of_100(precision or 0)}."
+    right = _of_100(precision or 0)
+    flags = f"Of 100 that it flags, {right} {'is' if right == '1' else 'are'} right."
     return " ".join(
         [
             "There is no real case to find." if recall is None else finds,

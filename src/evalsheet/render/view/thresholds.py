@@ -50,6 +50,7 @@ def optima(run: Lookup) -> Iterator[Table]:
             for best in run.subject.optima
         ],
         "A peak is optimistic, since the same rows chose it.",
+        style="narrow",
     )
 
 
@@ -66,4 +67,5 @@ def restated(run: Lookup) -> Iterator[Table]:
     table = _scenarios(run, "At the prevalence expected in use", "Prevalence", [scenario], note)
     measured = (run.metric(row.metric, average=row.average) for row in scenario.metrics)
     table.rows.insert(0, [Cell("As in the test rows"), *map(estimate, measured)])
+    table.style = "narrow"
     yield table
