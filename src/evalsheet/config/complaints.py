@@ -25,7 +25,7 @@ def complaint(error: ValidationError) -> tuple[KeyPath, str]:
     given = fault["input"]
     if fault["type"] == "extra_forbidden":
         key = str(fault["loc"][-1])
-        return (*keys, key), f"unknown key {quoted(key)}. {suggestion(key, section.model_fields)}"
+        return (*keys, key), f"unknown key {quoted(key)}. {_way_on(key, section)}"
     if fault["type"] == "missing":
         return keys, f"{name} is missing."
     if fault["type"] == "value_error":
@@ -37,6 +37,16 @@ def complaint(error: ValidationError) -> tuple[KeyPath, str]:
     expected = _FORMS.get(str(keys[-1])) if keys else None
     rule = f"It must be {expected}" if expected else fault["msg"].replace("Input", "It")
     return keys, f"{name} cannot be {shown}. {rule.split(' or instance of')[0]}."
+
+
+def _way_on(key: str, section: type[BaseModel]) -> str:
+    """Where a key belongs if it is only misplaced, or else the nearest valid one."""
+    if key in Config.model_fields:
+        return "It belongs at the top level."
+    for name, field in section.model_fields.items():
+        if (inner := section_in(field.annotation)) and key in inner.model_fields:
+            return f"It belongs under `{name}`."
+    return suggestion(key, section.model_fields)
 
 
 def _locate(location: KeyPath) -> tuple[KeyPath, type[BaseModel]]:

@@ -46,7 +46,8 @@ def _complete(config: Config) -> None:
     config.task = config.task or config.policy.task
     if config.policy.beta is None and config.beta is None and config.task != "detection":
         raise config.error(f"the domain {quoted(config.policy.name)} has no beta.", "domain")
-    config.predictions = [_completed(model, config) for model in config.predictions]
+    defaults = zip(config.predictions, _default_names(config.predictions), strict=True)
+    config.predictions = [_completed(model, name, config) for model, name in defaults]
     names = [model.name for model in config.predictions]
     for index, model in enumerate(config.predictions):
         if model.name in names[:index]:
@@ -65,7 +66,17 @@ def _complete(config: Config) -> None:
             raise config.error(f"{quoted(column)} is not in `slices`.", "slice_edges", column)
 
 
-def _completed(model: Model, config: Config) -> Model:
+def _default_names(models: list[Model]) -> list[str]:
+    """Each test file's stem or, where the files are called alike, its folder."""
+    paths = [model.test if isinstance(model.test, str) else "" for model in models]
+    stems = [file_stem(path) for path in paths]
+    return [
+        (stems.count(stem) > 1 and Path(path).parent.name) or stem or "model"
+        for path, stem in zip(paths, stems, strict=True)
+    ]
+
+
+def _completed(model: Model, default_name: str, config: Config) -> Model:
     """The model with the shared settings that it does not override."""
     shared, own = (part.model_dump(exclude_unset=True) for part in (config.columns, model.columns))
     inherited = {
@@ -73,7 +84,7 @@ def _completed(model: Model, config: Config) -> Model:
         for key in ("threshold", "score_type")
         if key not in model.model_fields_set and model.counts is None
     }
-    name = model.name or (file_stem(model.test) if isinstance(model.test, str) else "") or "model"
+    name = model.name or default_name
     return model.model_copy(update=inherited | {"name": name, "columns": Columns(**shared | own)})
 
 

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -25,6 +26,8 @@ ScoreType = Literal["probability", "logit", "rank"]
 
 
 def _as_text(value: Any) -> Any:
+    if isinstance(value, str):
+        return unicodedata.normalize("NFC", value)
     # Python callers write labels as numbers, booleans and NumPy scalars.
     return str(value) if hasattr(value, "real") else value
 
@@ -60,6 +63,16 @@ Beta = Annotated[float, Field(ge=0.001, le=1000)]
 
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_empty_keys(cls, keys: Any) -> Any:
+        """A key with nothing under it, as when its entries are commented out, keeps its default."""
+        if not isinstance(keys, Mapping):
+            return keys
+        fields = cls.model_fields.items()
+        defaulted = {k for k, f in fields if not f.is_required() and f.default is not None}
+        return {k: value for k, value in keys.items() if value is not None or k not in defaulted}
 
 
 class Columns(Section):
@@ -214,6 +227,11 @@ def _as_names(value: Any) -> Any:
     labels = _as_list(value)
     if isinstance(labels, Mapping) or not hasattr(labels, "__iter__"):
         return labels
+    labels = list(labels)
+    if any(label is None or isinstance(label, Mapping | list) for label in labels):
+        raise ValueError(
+            "must list labels. Put quotes around one that is called null or holds : or ["
+        )
     return {str(label): str(label) for label in labels}
 
 

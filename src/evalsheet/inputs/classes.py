@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from evalsheet.config import Config
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs.cells import canonical, is_missing_word
+from evalsheet.inputs.cells import canonical, is_missing_word, is_number
 from evalsheet.inputs.sources import natural_order
 from evalsheet.wording import quoted, quoted_listing, suggestion
 
@@ -83,7 +83,7 @@ def _add_found(
 ) -> None:
     spelt = {canonical(spelling): spelling for spelling in sorted(truths)}
     real = [label for label in spelt if not is_missing_word(label)]
-    if not all(map(_is_number, real)) or not real:
+    if not all(map(is_number, real)) or not real:
         # Among words, None or NA can be a class, if the model uses it as well.
         used = {canonical(spelling).casefold() for spelling in predicted} - {""}
         words = [label for label in spelt if is_missing_word(label) and label.casefold() in used]
@@ -104,7 +104,7 @@ def _shown(spelling: str, labels: Iterable[str]) -> str:
     """Among words, "true" stays a word."""
     label = canonical(spelling)
     if spelling.casefold() in ("true", "false") and not all(
-        _is_number(canonical(other)) for other in labels
+        is_number(canonical(other)) for other in labels
     ):
         return spelling.casefold()
     return label
@@ -130,16 +130,8 @@ def _note_merged(book: Codebook, spellings: set[str]) -> None:
         book.notes.append(f"{quoted_listing(groups[0])} were read as one label{more}.")
 
 
-def _is_number(text: str) -> bool:
-    try:
-        float(text.replace(",", "."))
-    except ValueError:
-        return False
-    return True
-
-
 def looks_like_scores(labels: Iterable[str]) -> bool:
     """Whether most of these labels are fractions under 1, as no sensible class codes are."""
     texts = list(labels)
-    values = [abs(float(text.replace(",", "."))) for text in texts if _is_number(text)]
+    values = [abs(float(text.replace(",", "."))) for text in texts if is_number(text)]
     return sum(0 < value < 1 for value in values) > max(len(texts) / 2, 1)

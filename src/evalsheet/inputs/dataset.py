@@ -72,8 +72,9 @@ def load_dataset(config: Config, inputs: list[Input]) -> Dataset:
 
 
 def read_input(config: Config, entry: Input) -> list[Shard]:
-    others = (open_table(source, read_options(config)) for source in entry.sources[1:])
-    return [read_shard(entry.first, entry.plan), *(read_shard(t, entry.plan) for t in others)]
+    first, options = entry.first, read_options(config)
+    tables = (first if s is first.source else open_table(s, options) for s in entry.sources)
+    return [read_shard(table, entry.plan) for table in tables]
 
 
 def interpret(config: Config, inputs: list[Input], shards: Shards) -> Dataset:

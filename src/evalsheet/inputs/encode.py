@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 
 import numpy as np
-import pyarrow.compute as pc
 
 from evalsheet.arrays import Array
+from evalsheet.config.yaml_text import as_yaml
 from evalsheet.errors import EvalsheetError
 from evalsheet.inputs import cells, label_sets
 from evalsheet.inputs.classes import MISSING, UNLISTED
 from evalsheet.inputs.infer import overlap_by_label
 from evalsheet.inputs.layout import CONFIDENCE, PREDICTION, SCORE, Key
 from evalsheet.inputs.scheme import Scheme, slice_value
-from evalsheet.inputs.shard import COUNT, Chunk, Frame, Shard
+from evalsheet.inputs.shard import COUNT, Chunk, Frame, Shard, in_all
 from evalsheet.wording import quoted, quoted_listing
 
 LACKING = Key("lacking")
@@ -92,7 +92,7 @@ def _refuse(shard: Shard, key: Key, bad: Array, complaint: str) -> None:
 
 def _lacking(key: Key, column: Array, lookup: Array | None) -> Array:
     if key.role in ("id", "group"):
-        return cells.to_numpy(pc.binary_length(column)) == 0
+        return cells.is_blank(column)
     if lookup is None:
         return np.isnan(column)
     missing = np.atleast_2d(lookup)[0] == MISSING
@@ -113,7 +113,7 @@ def _error(shard: Shard, key: Key, masks: list[Array], what: str) -> EvalsheetEr
     count = sum(
         c.frame[COUNT][mask].sum() if COUNT in c.frame else mask.sum() for c, mask in marked
     )
-    return shard.error(key, _records(marked), int(count), what)
+    return shard.error(key, _records(marked), in_all(int(count)), what)
 
 
 def _records(marked: list[tuple[Chunk, Array]]) -> Iterator[int]:
@@ -152,7 +152,11 @@ def _stacked(shard: Shard, role: str, own: dict[str, Array], scheme: Scheme) -> 
     if role == "score" and list(lines) == [problem.positive]:
         return next(iter(lines.values()))[np.newaxis]
     if absent := [label for code, label in enumerate(problem.classes) if code not in lines]:
-        raise EvalsheetError(f"{place}: no column for the class {quoted_listing(absent)}.")
+        raise EvalsheetError(
+            f"{place}: no column for the class {quoted_listing(absent)}, only for "
+            f"{quoted_listing(own)}. Add one or, if the labels are codes for those names, say "
+            "which is which, as in `classes: {CODE: NAME, ...}`."
+        )
     stack = [lines[code] for code in range(len(problem.classes))]
     padding = [] if role == "score" else [np.zeros_like(stack[0])] * len(problem.unknown)
     return np.stack(stack + padding)
@@ -170,6 +174,6 @@ def _refuse_confidence_as_score(shard: Shard, scheme: Scheme) -> None:
         raise EvalsheetError(
             f"{shard.table.source.name}, column {quoted(name)}: never under 0.5, whichever class "
             "is predicted, so it looks like the confidence in the predicted class. If it is, set "
-            f"`columns: {{confidence: {name}, score: null}}`. If it is the positive class's "
-            "score, set `columns: {prediction: null}`."
+            f"`columns: {{confidence: {as_yaml(name)}, score: null}}`. If it is the positive "
+            "class's score, set `columns: {prediction: null}`."
         )

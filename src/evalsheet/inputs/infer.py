@@ -1,160 +1,243 @@
 """Work out the columns that a config leaves out, from their names and values together."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from evalsheet.arrays import Array
 from evalsheet.config import Columns
+from evalsheet.config.yaml_text import as_yaml
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs import cells
+from evalsheet.inputs.cells import canonical, is_missing_word
 from evalsheet.inputs.formats import Table
-from evalsheet.inputs.formats.delimited import UNNAMED
-from evalsheet.inputs.formats.table import no_rows, reading
-from evalsheet.inputs.layout import (
-    PLACEHOLDER,
-    PREDICTION,
-    Key,
-    KnownLabels,
-    Layout,
-    match_pattern,
+from evalsheet.inputs.layout import PREDICTION, Key, Layout, Setting
+from evalsheet.inputs.names import (
+    CONFIDENCE_NAMES,
+    OUTPUT_NAMES,
+    SCORE_NAMES,
+    TRUTH_NAMES,
+    folded,
+    words,
 )
-from evalsheet.inputs.names import CONFIDENCE_NAMES, OUTPUT_NAMES, TRUTH_NAMES, folded, tidy
-from evalsheet.wording import listing, quoted, quoted_listing
+from evalsheet.inputs.sample import Sample, TrueLabels
+from evalsheet.inputs.score_columns import class_score_families, score_like
+from evalsheet.wording import listing, quoted_listing
 
-_SCORE_PREFIX = re.compile(r"(.*_)?(p|pr|prob\w*|pred\w*|scores?|logits?)(_\w+)?")
-SAMPLE_ROWS = 50_000
+_OWN_PREDICTION = re.compile(r"(.+)_(pred|predicted|predictions?)")
+_ID_NAME = re.compile(r"(.*_)?(ids?|uu?id|guid|key|file|filename|path|image)|.+_(index|idx)")
 
 
-def infer_truth(table: Table, layout: Layout, reserved: set[str]) -> None:
+class Choice(NamedTuple):
+    """One entry of `columns` in a config, and the columns that it gives."""
+
+    role: str
+    setting: Setting
+    columns: dict[Key, str]
+
+
+def _single(role: str, name: str | None) -> Choice:
+    return Choice(role, name, {} if name is None else {Key(role): name})
+
+
+def _settle(table: Table, layout: Layout, readings: list[list[Choice]]) -> None:
+    """Take the only reading, or stop with the line of config for each."""
+    if len(readings) > 1:
+        raise ambiguous(table, [{c.role: c.setting for c in reading} for reading in readings])
+    for choice in readings[0] if readings else ():
+        layout.columns.update(choice.columns)
+        layout.inferred[choice.role] = choice.setting
+
+
+def ambiguous(table: Table, settings: list[dict[str, Setting]]) -> EvalsheetError:
+    lines = listing((f"`columns: {as_yaml(setting)}`" for setting in settings), last="or")
+    return EvalsheetError(
+        f"{table.source.name}: the columns can be read in more than one way. Settle it with a "
+        f"line in a config: {lines}."
+    )
+
+
+def infer_truth(table: Table, layout: Layout, reserved: set[str], is_alone: bool) -> None:
+    """`is_alone` says that the file holds the truth and no predictions."""
     free = [name for name in layout.free(table) if name not in reserved]
-    names = free if len(table.header) == 1 else [n for n in free if folded(n) in TRUTH_NAMES]
-    if not names:
+    names = [name for name in free if folded(name) in TRUTH_NAMES]
+    if not names and not (is_alone and len(free) == 1):
+        other_way = "" if is_alone else ", or give a separate file under `truth`"
         raise EvalsheetError(
             f"{table.source.name}: no column of true labels among "
             f"{quoted_listing(table.header, most=12)}. Name it in a config, as in "
-            "`columns: {truth: NAME}`, or give a separate file under `truth`."
+            f"`columns: {{truth: NAME}}`{other_way}."
         )
-    _choose(table, layout, "truth", names)
+    _settle(table, layout, [[_single("truth", name)] for name in dict.fromkeys(names or free)])
 
 
-def infer_outputs(table: Table, layout: Layout, columns: Columns, labels: KnownLabels) -> None:
-    """Find the predicted labels and the scores, where the config names neither."""
-    wanted = {"prediction", "score"} - columns.model_fields_set
-    wanted -= {role for role in wanted if layout.has(role)}
-    if layout.has("confidence"):
-        wanted.discard("score")
-    if not wanted or not layout.free(table):
-        return
-    known = OUTPUT_NAMES | {folded(UNNAMED)} | (set() if layout.has("truth") else TRUTH_NAMES)
-    named = [name for name in layout.free(table) if folded(name) in known]
-    sample = Sample(table, [*named, *layout.columns.values()])
-    scores = [name for name in named if sample.holds_scores(name, labels)]
-    if "prediction" in wanted and (names := [n for n in named if n not in scores]):
-        _choose(table, layout, "prediction", names)
-    if "score" in wanted and not _infer_class_scores(table, layout, labels):
-        _infer_one_score(table, layout, scores, sample, labels)
-
-
-def _choose(table: Table, layout: Layout, role: str, names: list[str]) -> None:
-    if len(set(names)) > 1:
-        raise _ambiguous(table, quoted_listing(names), [f"{role}: {name}" for name in names])
-    layout.columns[Key(role)] = layout.inferred[role] = names[0]
-
-
-def _ambiguous(table: Table, what: str, settings: list[str]) -> EvalsheetError:
-    lines = listing((f"`columns: {{{setting}}}`" for setting in settings), last="or")
-    return EvalsheetError(
-        f"{table.source.name}: {what} can be read in more than one way. Settle it with a line "
-        f"in a config: {lines}."
-    )
-
-
-def _infer_class_scores(table: Table, layout: Layout, labels: KnownLabels) -> bool:
-    """A column per class, bare or after a prefix such as prob_."""
-    free = [name for name in layout.free(table) if folded(name) not in OUTPUT_NAMES]
-    if not free:
-        return False
-    # Finding every class costs a pass over the rows, and the first ones often settle it.
-    families = _families(table, free, labels(head=True))
-    if len(labels(head=True)) < 2 or (families and not _is_only_reading(table, layout, families)):
-        families = _families(table, free, labels())
-    if len(families) > 1:
-        raise _ambiguous(table, "The scores", [f'score: "{pattern}"' for pattern in families])
-    for pattern, found in families.items():
-        layout.columns.update({Key("score", label): name for label, name in found.items()})
-        exact = pattern == PLACEHOLDER or match_pattern(pattern, free) == found
-        layout.inferred["score"] = pattern if exact else found
-    return bool(families)
-
-
-def _is_only_reading(table: Table, layout: Layout, families: dict[str, dict[str, str]]) -> bool:
-    """Whether one family of probabilities is all that the file has, whatever class comes later."""
-    (pattern, found), *others = families.items()
-    free = layout.free(table)
-    has_more = layout.has("prediction") or any(folded(name) in OUTPUT_NAMES for name in free)
-    is_whole = (
-        match_pattern(pattern, free) == found and Sample(table, [*found.values()]).sums_to_one()
-    )
-    return is_whole and not others and not has_more
-
-
-def _families(table: Table, free: list[str], labels: list[str]) -> dict[str, dict[str, str]]:
-    """Each pattern that fits the labels, with its column for each class."""
-    if len(labels) < 2:
-        return {}
-    classes = {cells.canonical(label).casefold() for label in labels}
-    families = {}
-    for prefix in _prefixes(free, classes):
-        found = match_pattern(prefix + PLACEHOLDER, free)
-        own = {k: name for k, name in found.items() if cells.canonical(k).casefold() in classes}
-        if len(own) == len(classes) or (len(classes) == 2 and prefix and len(found) == 1):
-            # Columns for classes that never occur belong to it if they complete the probability.
-            whole = (
-                len(found) > len(own) and prefix and Sample(table, [*found.values()]).sums_to_one()
-            )
-            families[prefix + PLACEHOLDER] = found if whole else own
-    return {
-        k: found for k, found in families.items() if Sample(table, [*found.values()]).is_numeric()
+def infer_join_id(truth: Sample, predictions: Sample, reserved: set[str]) -> str | None:
+    """A column of both files that names each row, where joining by position would ignore it."""
+    roles = TRUTH_NAMES | OUTPUT_NAMES | set(map(folded, reserved))
+    shared = {
+        name: predictions.table.header[found[0]]
+        for name in truth.table.header
+        if folded(name) not in roles and (found := predictions.table.find(name))
     }
+    if len(truth.table.header) == 1 or len(predictions.table.header) == 1:
+        return None
+    truth.load(shared)
+    predictions.load(shared.values())
+    doubtful = []
+    for name, other in shared.items():
+        ours, theirs = truth.spellings(name), predictions.spellings(other)
+        rows = len(truth.column(name).cells)
+        # An empty row or a padded batch must not hide the ids.
+        if _ID_NAME.fullmatch(words(name)) and len(ours) > 0.9 * (rows - 1):
+            return name
+        common = min(len(ours), len(theirs))
+        if len(ours) == rows > 2 and ours[:common] != theirs[:common] and set(ours) & set(theirs):
+            doubtful.append(name)
+    if doubtful:
+        raise ambiguous(predictions.table, [{"id": name} for name in [*doubtful[:3], None]])
+    return None
 
 
-def _prefixes(names: list[str], classes: set[str]) -> list[str]:
-    """What stands before a class in these names, where that is nothing or suggests a score."""
-    prefixes = {
-        name[:cut]
-        for name in map(tidy, names)
-        for cut in range(len(name))
-        if cells.canonical(name[cut:]).casefold() in classes
-    }
-    return sorted(p for p in prefixes if not p or _SCORE_PREFIX.fullmatch(folded(p)))
+@dataclass
+class OutputFinder:
+    """Finds a file's predicted labels and scores, where the config names neither."""
 
+    sample: Sample
+    layout: Layout
+    columns: Columns
+    labels: TrueLabels
 
-def _infer_one_score(
-    table: Table, layout: Layout, names: list[str], sample: "Sample", labels: KnownLabels
-) -> None:
-    """One probability is the positive class's, or the confidence in whichever was predicted."""
-    if len(set(names)) != 1:
-        return _choose(table, layout, "score", names) if names else None
-    name, values = names[0], sample.numbers(names[0])
-    assert values is not None
-    both = _ambiguous(table, quoted(name), [f"score: {name}", f"confidence: {name}"])
-    if not layout.has("prediction"):
-        if folded(name) in CONFIDENCE_NAMES and np.nanmin(values) >= 0.5:
-            raise both
-        role = "score"
-    elif len(labels()) > 2:
-        if np.nanmin(values) < 0 or np.nanmax(values) > 1:
-            return None
-        role = "confidence"
-    elif np.nanmin(values) < 0.5 or np.nanmax(values) > 1:
-        role = "score"
-    elif overlap_by_label(values, sample.codes(layout.columns[PREDICTION])):
-        role = "confidence"
-    else:
-        raise both
-    return _choose(table, layout, role, names)
+    def infer(self) -> None:
+        named, given = self._candidates(), self.layout.columns.get(PREDICTION)
+        self.sample.load([*named, *filter(None, [given])])
+        if given and not self.layout.has("score", "confidence") and self._holds_scores(given):
+            del self.layout.columns[PREDICTION]  # y_pred is only a default
+            named, given = [given, *named], None
+        scores = [name for name in named if self._holds_scores(name)]
+        others = [name for name in named if name not in scores and not self._holds_vectors(name)]
+        families = self._families() if self._wants("score") else []
+        if given or not self._wants("prediction"):
+            readings = [[choice] for choice in families or self._one_score(scores, given)]
+        else:
+            readings = list(self._readings(others, families, scores))
+        _settle(self.sample.table, self.layout, readings)
+
+    def _wants(self, role: str) -> bool:
+        rivals = ("score", "confidence") if role == "score" else (role,)
+        return role not in self.columns.model_fields_set and not self.layout.has(*rivals)
+
+    def _candidates(self) -> list[str]:
+        free = list(dict.fromkeys(self.layout.free(self.sample.table)))
+        is_joined = not self.layout.has("truth")
+        known = OUTPUT_NAMES | TRUTH_NAMES if is_joined else OUTPUT_NAMES
+        if named := [name for name in free if folded(name) in known]:
+            return named
+        if self.layout.has("prediction", "score"):
+            return []
+        # Such as AnomalyPrediction, which vouches for an AnomalyScore. Alone, that is a feature.
+        stems = {match[1] for name in free if (match := _OWN_PREDICTION.fullmatch(words(name)))}
+        own = {f"{stem}_{name}" for stem in stems for name in OUTPUT_NAMES}
+        only = free if is_joined and len(free) == 1 and not score_like(free) else []
+        return [name for name in free if words(name) in own] or only
+
+    def _readings(
+        self, names: list[str], families: list[Choice], scores: list[str]
+    ) -> Iterator[list[Choice]]:
+        outputs = [name for name in names if folded(name) not in TRUTH_NAMES]
+        options: list[str | None] = [*self._likeliest(outputs or names)]
+        has_scores = families or scores or self.layout.has("score")
+        if not names or (not outputs and has_scores):
+            options.append(None)  # beside scores, a `label` may as well be a copy of the truth
+        for name in options:
+            prediction = [_single("prediction", name)] if names else []
+            choices = families or self._one_score(scores, name)
+            yield from [[*prediction, choice] for choice in choices] or [prediction]
+
+    def _likeliest(self, names: list[str]) -> list[str]:
+        """Of several columns, those that hold the most classes rather than indices or prose."""
+        if len(names) < 2:
+            return names
+        held = {name: self._held(name) & self._classes(self.labels.some) for name in names}
+        return [name for name in names if held[name]] or names
+
+    def _families(self) -> list[Choice]:
+        return [
+            Choice("score", setting, {Key("score", label): name for label, name in found.items()})
+            for setting, found in class_score_families(self.sample, self.layout, self.labels)
+        ]
+
+    def _one_score(self, names: list[str], prediction: str | None) -> list[Choice]:
+        if not self._wants("score"):
+            return []
+        if not names and prediction:
+            names = self._behind(prediction)
+        return [_single(role, name) for name in names for role in self._roles(name, prediction)]
+
+    def _behind(self, prediction: str) -> list[str]:
+        """A lone column such as prob_rumor, if the predicted 1s are the rows where it is high."""
+        names = score_like(self.layout.free(self.sample.table))
+        if len(names) != 1 or names == [prediction] or self._held(prediction) != {"0", "1"}:
+            return []
+        values, flags = self.sample.numbers(names[0]), self.sample.numbers(prediction)
+        if values is None or flags is None:
+            return []
+        return names if values[flags == 1].min() > values[flags == 0].max() else []
+
+    def _roles(self, name: str, prediction: str | None) -> list[str]:
+        """One number is the positive class's score, or the confidence in what was predicted."""
+        values = self.sample.numbers(name)
+        assert values is not None
+        low, high = np.nanmin(values), np.nanmax(values)
+        if prediction is None:
+            if words(name).endswith(CONFIDENCE_NAMES) and 0.5 <= low <= high <= 1:
+                raise EvalsheetError(
+                    f"{self.sample.table.source.name}: {quoted_listing([name])} looks like the "
+                    "confidence in a predicted label. Name the column of those labels, as in "
+                    f"`columns: {as_yaml({'prediction': 'NAME', 'confidence': name})}`, or set "
+                    f"`columns: {as_yaml({'score': name})}` if it is the positive class's score."
+                )
+            return ["score"]
+        if len(self.labels.some) > 2 or self.labels.config.task == "multiclass":
+            return ["confidence"] if low >= 0 and high <= 1 else []
+        is_overlapping = overlap_by_label(values, self.sample.column(prediction).coded[0])
+        if low >= 0.5 and high <= 1:
+            return ["confidence"] if is_overlapping else ["score", "confidence"]
+        if is_overlapping and (words(name).endswith(CONFIDENCE_NAMES) or 50 <= low <= high <= 100):
+            return ["score", "confidence"]
+        return ["score"]
+
+    def _classes(self, labels: list[str]) -> set[str]:
+        names = (self.labels.config.classes or {}).values()
+        return {canonical(label).casefold() for label in (*labels, *names)}
+
+    def _held(self, name: str) -> set[str]:
+        spellings = map(canonical, self.sample.spellings(name)[:1000])
+        return {text.casefold() for text in spellings if not is_missing_word(text)}
+
+    def _holds_vectors(self, name: str) -> bool:
+        """A list of scores in each cell, whose order does not name their classes."""
+        if self.labels.config.task == "multilabel":
+            return words(name).endswith(SCORE_NAMES)
+        is_nested = pa.types.is_nested(self.sample.column(name).cells.type)
+        return is_nested or all(re.match(r"\[\s*-?\d", text) for text in self._held(name) or [""])
+
+    def _holds_scores(self, name: str) -> bool:
+        if self.labels.config.task == "multilabel" or (values := self.sample.numbers(name)) is None:
+            return False
+        is_fractional = np.mod(values[np.isfinite(values)], 1).any()
+        classes = self._classes(self.labels.some)
+        if is_fractional and not any(re.fullmatch(r"-?\d*[.,]\d+", label) for label in classes):
+            return True
+        # A few numbers that are no class are wrong predictions. Many are a scale.
+        few, held = 0 if words(name).endswith(SCORE_NAMES) else 10, self._held(name)
+
+        def are_strangers_to(labels: list[str]) -> bool:
+            return len(held - self._classes(labels)) > max(few, len(labels))
+
+        return are_strangers_to(self.labels.some) and are_strangers_to(self.labels.all)
 
 
 def overlap_by_label(values: Array, codes: Array) -> bool:
@@ -164,60 +247,3 @@ def overlap_by_label(values: Array, codes: Array) -> bool:
     sizes = np.bincount(codes, minlength=2)
     one, other = (values[codes == code] for code in np.argsort(sizes)[-2:])
     return bool(one.size and one.min() <= other.max() and other.min() <= one.max())
-
-
-class Sample:
-    """The first rows of some columns."""
-
-    def __init__(self, table: Table, names: list[str]) -> None:
-        self.names = list(dict.fromkeys(names))
-        self.columns: dict[str, pa.ChunkedArray] = {}
-        if self.names:
-            with reading(table.source):
-                batch = next(table.batches([table.header.index(n) for n in self.names]), None)
-            if batch is None or not len(batch):
-                raise no_rows(table.source)
-            head = pa.Table.from_batches([batch.slice(0, SAMPLE_ROWS)])
-            self.columns = dict(zip(self.names, head.columns, strict=True))
-
-    def codes(self, name: str) -> Array:
-        return cells.as_codes(self.columns[name])[0]
-
-    def variety(self, name: str) -> int:
-        """The number of different values, or 0 for a column of lists or objects."""
-        column = self.columns[name]
-        return 0 if pa.types.is_nested(column.type) else len(column.unique())
-
-    def numbers(self, name: str) -> Array | None:
-        """The column as numbers, if most of it is. Reading proper reports the exceptions."""
-        column = self.columns[name]
-        try:
-            values = cells.as_numbers(column)
-        except cells.BadCellsError as error:
-            if len(error.positions) > len(column) / 2:
-                return None
-            good = np.setdiff1d(np.arange(len(column)), error.positions)
-            values = np.full(len(column), np.nan)
-            values[good] = cells.as_numbers(column.take(good))
-        return None if np.isnan(values).all() else values
-
-    def holds_scores(self, name: str, labels: KnownLabels) -> bool:
-        if pa.types.is_nested(self.columns[name].type):
-            return False
-        values = self.numbers(name)
-        if values is None:
-            return False
-        spellings = cells.as_codes(self.columns[name])[1].slice(0, 1000).to_pylist()
-        strangers = set(map(cells.canonical, spellings)) - set(map(cells.canonical, labels()))
-        strangers = {text for text in strangers if not cells.is_missing_word(text)}
-        fractional = bool(np.any(np.mod(values[np.isfinite(values)], 1)))
-        return len(strangers) > (0 if fractional else max(10, len(labels())))
-
-    def is_numeric(self) -> bool:
-        return all(self.numbers(name) is not None for name in self.names)
-
-    def sums_to_one(self) -> bool:
-        columns = [self.numbers(name) for name in self.names]
-        if any(column is None for column in columns):
-            return False
-        return bool(np.nanmedian(np.abs(np.sum(np.array(columns), axis=0) - 1)) < 0.01)

@@ -8,9 +8,9 @@ import pyarrow.compute as pc
 
 from evalsheet.arrays import Array
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs import cells
+from evalsheet.inputs import arrow, cells, ids
 from evalsheet.inputs.encode import LACKING
-from evalsheet.inputs.layout import ID, TRUTH, Key
+from evalsheet.inputs.layout import ID, Key
 from evalsheet.inputs.shard import PLACES_SHOWN, Frame, Shard
 from evalsheet.inputs.sources import describe
 from evalsheet.wording import counted, listing, quoted_listing
@@ -36,7 +36,7 @@ class Whole:
         frame = {
             key: column.take(index, axis=-1)
             if isinstance(column, np.ndarray)
-            else cells.take(column, index)
+            else arrow.take(column, index)
             for key, column in self.frame.items()
         }
         return replace(self, frame=frame, origin=self.origin[index])
@@ -57,7 +57,7 @@ class Whole:
         places = listing(self.place(row) for row in shown)
         if ID not in self.frame:
             return places
-        return f"{quoted_listing(self.frame[ID].take(shown).to_pylist())} at {places}"
+        return f"{quoted_listing(arrow.take(self.frame[ID], shown).to_pylist())} at {places}"
 
 
 def gather(shards: list[Shard]) -> Whole:
@@ -83,17 +83,15 @@ def text_codes(column: pa.ChunkedArray) -> Array:
 def with_unique_ids(whole: Whole, drop_repeats: bool) -> Whole:
     if ID not in whole.frame:
         return whole
-    if (blank := cells.to_numpy(pc.binary_length(whole.frame[ID])) == 0).any():
+    if (blank := cells.is_blank(whole.frame[ID])).any():
         whole = whole.take(np.flatnonzero(~blank))  # only `missing: drop` lets these get here
-    codes = text_codes(whole.frame[ID]) if len(whole) else whole.origin
-    if codes.max(initial=-1) + 1 == len(whole):
+    if (first := ids.first_occurrences(whole.frame[ID])) is None:
         return whole
-    first = np.unique(codes, return_index=True)[1]
-    repeats = np.flatnonzero(first[codes] != np.arange(len(whole)))
-    again, before = whole.take(repeats), whole.take(first[codes[repeats]])
+    repeats = np.flatnonzero(first != np.arange(len(whole)))
+    again, before = whole.take(repeats), whole.take(first[repeats])
     differing = np.any([differs(again, before, key) for key in whole.frame], axis=0)
     if drop_repeats and not differing.any():
-        return whole.take(first)
+        return whole.take(np.unique(first))
     advice = (
         "If the column is no id (tidymodels keeps folds there), set `columns: {id: null}`, or "
         "name it as the `group` or `fold`."
@@ -110,17 +108,14 @@ def differs(one: Whole, other: Whole, key: Key) -> Array:
     """Which of the lined-up rows have another value in this column."""
     a, b = one.frame[key], other.frame[key]
     if not isinstance(a, np.ndarray):
-        return cells.to_numpy(pc.not_equal(a, b).cast(pa.uint8())).astype(bool)
+        return arrow.to_mask(pc.not_equal(a, b))
     complete = ~(one.frame[LACKING] | other.frame[LACKING])
     return np.atleast_2d(a != b).any(axis=0) & complete
 
 
-def positions_in(ids: Whole, other: Whole) -> Array:
+def positions_in(one: Whole, other: Whole) -> Array:
     """Where each id is in the other input, or -1."""
-    if ids.frame[ID].equals(other.frame[ID]):
-        return np.arange(len(ids))
-    found = pc.index_in(ids.frame[ID], value_set=other.frame[ID].combine_chunks())
-    return cells.to_numpy(found.fill_null(-1) if found.null_count else found)
+    return ids.positions_in(one.frame[ID], other.frame[ID])
 
 
 def require_matched(one: Whole, other: Whole, found: Array) -> None:
@@ -155,7 +150,8 @@ def join_truth(predictions: Whole, truth: Whole, drop: bool) -> tuple[Whole, str
             require_matched(predictions, truth, found)
         if (found < 0).any():
             predictions = predictions.take(np.flatnonzero(found >= 0))
-        truth = truth.take(found[found >= 0])
+        others = {key: column for key, column in truth.frame.items() if key != ID}
+        truth = replace(truth, frame=others).take(found[found >= 0])
     elif with_ids:
         raise EvalsheetError(
             f"Of {predictions.name} and {truth.name}, only {with_ids[0].name} has ids. Give both "
@@ -168,10 +164,8 @@ def join_truth(predictions: Whole, truth: Whole, drop: bool) -> tuple[Whole, str
         )
     else:
         basis = "by position, since there are no ids"
-    if TRUTH in predictions.frame:
-        require_agreement(predictions, truth, [TRUTH])
+    require_agreement(predictions, truth, sorted(predictions.frame.keys() & truth.frame.keys()))
     lacking = predictions.frame[LACKING] | truth.frame[LACKING]
     frame = truth.frame | predictions.frame | {LACKING: lacking}
-    return replace(
-        predictions, frame=frame
-    ), f"{predictions.name} was joined to {truth.name} {basis}."
+    note = f"{predictions.name} was joined to {truth.name} {basis}."
+    return replace(predictions, frame=frame), note

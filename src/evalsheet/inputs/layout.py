@@ -1,5 +1,6 @@
 """Which column of a file plays which role."""
 
+import difflib
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -9,14 +10,15 @@ from evalsheet.config import Columns
 from evalsheet.errors import EvalsheetError
 from evalsheet.inputs.cells import canonical
 from evalsheet.inputs.formats import Table
-from evalsheet.inputs.names import DEFAULTS, positions, tidy
+from evalsheet.inputs.names import DEFAULTS, OUTPUT_NAMES, folded, tidy
 from evalsheet.wording import quoted, quoted_listing
 
 PLACEHOLDER = "{class}"
 _INDEX = re.compile(r"(unnamed: \d+|index|__index_level_\d+__)?", re.IGNORECASE)
 
-KnownLabels = Callable[..., list[str]]
-"""The classes or, with `head=True`, at least those in the first rows."""
+KnownLabels = Callable[[], list[str]]
+Setting = str | dict[str, str] | None
+"""The value of an entry of `columns` in a config."""
 
 
 class Key(NamedTuple):
@@ -33,7 +35,7 @@ CONFIDENCE, ID, WEIGHT, GROUP = Key("confidence"), Key("id"), Key("weight"), Key
 @dataclass
 class Layout:
     columns: dict[Key, str] = field(default_factory=dict)
-    inferred: dict[str, str | dict[str, str]] = field(default_factory=dict)
+    inferred: dict[str, Setting] = field(default_factory=dict)
     """The entries of `columns` in a config that would say what was inferred."""
 
     def has(self, *roles: str) -> bool:
@@ -43,7 +45,7 @@ class Layout:
         """The classes that have a column of their own in this role."""
         return [key.name for key in self.columns if key.role == role and key.name]
 
-    def settings(self) -> dict[str, str | dict[str, str]]:
+    def settings(self) -> dict[str, Setting]:
         """The `columns` of a config that would give this layout."""
         return {key.role: name for key, name in self.columns.items()} | self.inferred
 
@@ -53,7 +55,7 @@ class Layout:
         return [n for n in table.header if n not in taken and not _INDEX.fullmatch(tidy(n))]
 
     def bind(self, table: Table, key: Key, name: str, required: bool = True) -> None:
-        if found := positions(table.header, name):
+        if found := table.find(name):
             self.columns[key] = table.header[found[0]]
         elif required:
             raise no_column(table, name, key)
@@ -69,13 +71,16 @@ class Layout:
         elif wanted is not None:
             self.bind(table, Key(role), wanted)
         elif role in DEFAULTS and role not in columns.model_fields_set:
-            self.bind(table, Key(role), DEFAULTS[role], required=False)
+            named = {folded(name) for _, name in columns if isinstance(name, str)}
+            if DEFAULTS[role] not in named:
+                self.bind(table, Key(role), DEFAULTS[role], required=False)
 
     def expand(self, table: Table, pattern: str, role: str, labels: KnownLabels) -> dict[str, str]:
         """The column of each class that a pattern such as p_{class} finds."""
         free = self.free(table)
         if pattern != PLACEHOLDER:
-            found = match_pattern(pattern, free)
+            # .pred_class has the prefix of .pred_{class}, but is no class's score.
+            found = match_pattern(pattern, (n for n in free if folded(n) not in OUTPUT_NAMES))
         elif known := labels():
             spelt = {canonical(name).casefold(): name for name in free}
             found = {k: k if k in free else spelt.get(canonical(k).casefold(), k) for k in known}
@@ -94,7 +99,9 @@ def match_pattern(pattern: str, names: Iterable[str]) -> dict[str, str]:
 
 def no_column(table: Table, name: str, key: Key) -> EvalsheetError:
     setting = "slices" if key.role == "slice" else f"columns.{key.role}"
+    near = difflib.get_close_matches(name, table.header, n=1)
+    advice = f"Did you mean {quoted(near[0])}? " if near else ""
     return EvalsheetError(
         f"{table.source.name}: no column {quoted(name)}, for `{setting}`. "
-        f"The file has {quoted_listing(table.header, most=12)}."
+        f"{advice}The file has {quoted_listing(table.header, most=12)}."
     )

@@ -9,8 +9,8 @@ DEFAULTS = {"truth": "y_true", "prediction": "y_pred", "score": "y_score", "id":
 
 TRUTH_NAMES = frozenset(
     "truth true true_label true_class true_y ground_truth gt gold gold_label actual actual_label "
-    "actual_class target targets label labels label_value class obs observed outcome y y_test "
-    "reference".split()
+    "actual_class indexedlabel target targets label labels label_value class obs observed "
+    "outcome y y_test reference".split()
 )
 # A name does not say whether these hold labels or scores: the values do.
 OUTPUT_NAMES = frozenset(
@@ -19,7 +19,12 @@ OUTPUT_NAMES = frozenset(
     "score scores prob probs proba probability probabilities y_prob y_proba y_pred_proba "
     "pred_prob pred_proba pred_score predicted_probability prediction_score confidence conf".split()
 )
-CONFIDENCE_NAMES = frozenset({"confidence", "conf", "prediction_score"})
+# Endings of names, in `words`.
+CONFIDENCE_NAMES = ("confidence", "conf", "prediction_score")
+SCORE_NAMES = tuple(
+    "confidence conf score scores prob probs proba probability probabilities".split()
+)
+_ALSO_LABELS = {"true", "y", "gold"}
 
 
 def tidy(text: str) -> str:
@@ -33,18 +38,21 @@ def folded(name: str) -> str:
     >>> folded(" Y True"), folded(".pred_class")
     ('y_true', 'pred_class')
     """
-    return re.sub(r"[\s_.\-]+", "_", tidy(name).strip('"').casefold()).strip("_")
+    return re.sub(r"[\s_.\-]+", "_", tidy(name).strip('"').casefold()).lstrip("#").strip("_")
 
 
-def positions(header: list[str], name: str) -> list[int]:
-    """The columns called `name`: exactly, or else in another case or spacing."""
-    exact = [index for index, cell in enumerate(header) if cell == name]
-    return exact or [index for index, cell in enumerate(header) if folded(cell) == folded(name)]
+def words(name: str) -> str:
+    """As `folded`, but with the words of a name in camel case set apart too.
+
+    >>> words("pairID"), words("AnomalyScore")
+    ('pair_id', 'anomaly_score')
+    """
+    return folded(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name))
 
 
 def expected_names(config: Config) -> frozenset[str]:
     """Names that mark a row as the header."""
-    names = {*DEFAULTS.values(), *TRUTH_NAMES, *OUTPUT_NAMES} - {"true", "y"}  # also labels
+    names = {*DEFAULTS.values(), *TRUTH_NAMES, *OUTPUT_NAMES} - _ALSO_LABELS
     for model in config.predictions:
         for _, column in model.columns:
             names.update(column.values() if isinstance(column, dict) else [column or ""])

@@ -1,4 +1,7 @@
-"""Records that are not data: empty rows, and the headers left by concatenating files."""
+"""Records that are not data: empty rows, totals, and the headers left by concatenating files."""
+
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -6,71 +9,112 @@ import pyarrow.compute as pc
 
 from evalsheet.arrays import Array
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs import cells
+from evalsheet.inputs import arrow
+from evalsheet.inputs.cells import Column, as_strings, is_number
 from evalsheet.inputs.formats import Table
-from evalsheet.inputs.names import tidy
+
+_TOTALS = frozenset({"total", "totals", "grand total", "total:", "sum"})
+_BLANK, _DATA = 0, -1
 
 
-def find_noise(table: Table, raw: pa.Table, indices: list[int], start: int) -> Array:
-    """The positions of such records in `raw`, which holds the table's columns at `indices`."""
-    names = [_plain(table.header[index]) for index in indices]
-    suspects = _blank_or_named(raw.column(0), set(names))
-    if not suspects.size:
-        return suspects
-    # Numbers as headers cannot be told from data. Nor can names that are labels in other rows.
-    may_repeat = not all(name.isdigit() for name in names)
-    for column in raw.columns[1:]:
-        kept = _blank_or_named(column.take(suspects), set(names))
-        dismissed = raw.column(0).take(np.delete(suspects, kept))
-        may_repeat &= not _blank_or_named(dismissed, set(names), blank=False).size
-        if not (suspects := suspects[kept]).size:
+class Noise:
+    """Finds such records in the columns at `indices`, batch after batch.
+
+    Only the first column is searched throughout, with the reading that its role needs anyway.
+    """
+
+    def __init__(self, table: Table, indices: list[int], leads_with_labels: bool) -> None:
+        self.table, self.leads_with_labels = table, leads_with_labels
+        self.lead_name = table.header[indices[0]]
+        names = _plain(pa.chunked_array([arrow.from_texts(["", *table.header])]))
+        self.words = pc.unique(names)
+        self.header = self._kinds(names)[1:]
+        self.indices = indices
+        # Numbers as headers cannot be told from data, and nor can the name of the only column.
+        self.may_repeat = len(table.header) > 1 and not all(map(is_number, table.header))
+        self._whole_batches = _numbered(table)
+        self._whole: tuple[int, Any] = (0, [])
+
+    def among(self, columns: list[Column], start: int) -> Array:
+        """Their positions in a batch whose first record is `start`."""
+        if not (suspects := self._suspects(columns[0])).size:
             return suspects
-    texts = zip(*(cells.as_text(c.take(suspects)).to_pylist() for c in raw.columns), strict=True)
-    rows = {at: list(map(_plain, row)) for at, row in zip(suspects.tolist(), texts, strict=True)}
-    blank = [at for at, row in rows.items() if not any(row) and not table.keeps_blanks]
-    if blank and len(indices) < len(table.header):
-        blank = _wholly_blank(table, blank, start)
-    may_repeat &= all(len(set(row)) == len(set(names)) for row in rows.values() if any(row))
-    headers = _headers(table, rows, names, start) if may_repeat else []
-    return np.array(sorted(blank + headers), int)
+        kinds = np.array([self._kinds(arrow.take(column.cells, suspects)) for column in columns]).T
+        is_odd = (kinds != _DATA).all(axis=1)
+        suspects, kinds = suspects[is_odd], kinds[is_odd]
+        if not suspects.size:
+            return suspects
+        if len(self.indices) < len(self.header):  # a row may lack only the values that are needed
+            parts = self._whole_records(suspects + start)
+            kinds = np.hstack([list(map(self._kinds, part.columns)) for part in parts]).T
+        else:
+            kinds = kinds[:, np.argsort(self.indices)]
+        is_blank = (kinds == _BLANK).all(axis=1) & (not self.table.keeps_blanks)
+        return suspects[is_blank | self._are_headers(kinds, suspects + start)]
 
-
-def _plain(text: str) -> str:
-    return tidy(text).strip('"').casefold()
-
-
-def _blank_or_named(column: pa.ChunkedArray, names: set[str], blank: bool = True) -> Array:
-    wanted = names | {""} if blank else names
-    if not len(column):
+    def _suspects(self, lead: Column) -> Array:
+        if self.leads_with_labels:
+            codes, spellings = lead.coded
+            is_odd = self._kinds(spellings) != _DATA
+            return np.flatnonzero(is_odd[codes]) if is_odd.any() else np.array([], int)
+        if lead.floats is None or lead.floats.null_count:
+            return np.flatnonzero(self._kinds(lead.cells) != _DATA)
+        if self.lead_name.isdecimal():
+            return np.flatnonzero(arrow.to_numpy(lead.floats) == int(self.lead_name))
         return np.array([], int)
-    if not (pa.types.is_string(column.type) or pa.types.is_large_string(column.type)):
-        return cells.where(pc.is_null(column)) if blank and column.null_count else np.array([], int)
-    spellings = pc.unique(column).to_pylist()
-    odd = [text for text in spellings if _plain(text or "") in wanted]
-    return cells.where(pc.is_in(column, pa.array(odd, column.type))) if odd else np.array([], int)
 
+    def _kinds(self, cells: pa.ChunkedArray) -> Array:
+        """For each cell: blank, data, or the number of the column name that it holds."""
+        return arrow.to_numpy(arrow.filled(pc.index_in(_plain(cells), self.words), _DATA))
 
-def _headers(table: Table, rows: dict[int, list[str]], names: list[str], start: int) -> list[int]:
-    for at, row in rows.items():
-        if row != names and sorted(row) == sorted(names):
+    def _are_headers(self, kinds: Array, records: Array) -> Array:
+        is_header = (kinds == self.header).all(axis=1)
+        has_every_name = (np.sort(kinds) == np.sort(self.header)).all(axis=1)
+        if ((kinds > _BLANK).all(axis=1) & ~has_every_name).any():
+            self.may_repeat = False  # the names are the labels too
+        if self.may_repeat and (others := records[has_every_name & ~is_header]).size:
             raise EvalsheetError(
-                f"{table.source.name}, {table.place(start + at)}: a second header, with the "
-                "columns in another order. Keep the shards apart, and name them with a glob."
+                f"{self.table.source.name}, {self.table.place(int(others[0]))}: a second header, "
+                "with the columns in another order. Keep the shards apart, and name them with a "
+                "glob."
             )
-    return [at for at, row in rows.items() if row == names]
+        return is_header & self.may_repeat
+
+    def refuse_totals(self, truth: Column, last: int) -> None:
+        """Stop at a last record that sums up the others, and would pass for a class of its own."""
+        codes = truth.coded[0]
+        if len(codes) < 3 or codes[-1] in codes[:-1]:
+            return
+        [record] = self._whole_records(np.array([last]))
+        if any(_plain(cell)[0].as_py() in _TOTALS for cell in record.columns):
+            raise EvalsheetError(
+                f"{self.table.source.name}, {self.table.place(last)}: looks like a row of totals. "
+                "Remove it, or move it up if it is a prediction like the others."
+            )
+
+    def _whole_records(self, records: Array) -> Iterator[pa.Table]:
+        """Records with the columns that are not needed too. Each call must ask for later ones."""
+        while True:
+            start, batch = self._whole
+            here, records = np.split(records, [np.searchsorted(records, start + len(batch))])
+            if here.size:
+                yield pa.Table.from_batches([batch.take(arrow.from_numpy(here - start))])
+            if not records.size:
+                return
+            self._whole = next(self._whole_batches)
 
 
-def _wholly_blank(table: Table, blank: list[int], start: int) -> list[int]:
-    """Those that are empty in the unread columns too. The others are rows with missing values."""
-    wanted, offset, empty = np.array(blank) + start, 0, []
+def _numbered(table: Table) -> Iterator[tuple[int, pa.RecordBatch]]:
+    """Every column, with each batch's first record. Not read unless a record is in doubt."""
+    start = 0
     for batch in table.batches(list(range(len(table.header)))):
-        here = wanted[(wanted >= offset) & (wanted < offset + len(batch))]
-        rows = zip(*(c.take(here - offset).to_pylist() for c in batch.columns), strict=True)
-        empty += [
-            at - start
-            for at, row in zip(here.tolist(), rows, strict=True)
-            if not any(cell is not None and str(cell).strip() for cell in row)
-        ]
-        if (offset := offset + len(batch)) > wanted[-1]:
-            break
-    return empty
+        yield start, batch
+        start += len(batch)
+
+
+def _plain(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    try:
+        text = as_strings(cells)
+    except pa.ArrowException:  # such as an image: all that matters is whether there is one
+        text = pc.if_else(pc.is_null(cells), arrow.scalar(""), arrow.scalar("\0"))
+    return pc.utf8_lower(pc.utf8_trim(text, ' \t\r\n\xa0\ufeff"'))

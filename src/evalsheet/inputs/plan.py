@@ -1,21 +1,20 @@
 """Open every input of a config, and decide which columns to read from each."""
 
-import functools
-import itertools
-import json
 from dataclasses import dataclass
 
 from evalsheet.config import Columns, Config, Model
+from evalsheet.config.yaml_text import as_yaml
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs import label_sets
-from evalsheet.inputs.cells import canonical, is_missing_word
 from evalsheet.inputs.formats import Table, open_table, read_options
-from evalsheet.inputs.infer import infer_outputs, infer_truth
-from evalsheet.inputs.layout import PLACEHOLDER, TRUTH, Key, KnownLabels, Layout
-from evalsheet.inputs.names import positions
-from evalsheet.inputs.shard import Plan, read_shard
+from evalsheet.inputs.formats.table import reading
+from evalsheet.inputs.infer import OutputFinder, infer_join_id, infer_truth
+from evalsheet.inputs.layout import ID, PLACEHOLDER, Key, Layout
+from evalsheet.inputs.names import DEFAULTS, folded
+from evalsheet.inputs.sample import Sample, TrueLabels
+from evalsheet.inputs.score_columns import unused_scores
+from evalsheet.inputs.shard import Plan
 from evalsheet.inputs.sources import Source, describe, find_sources
-from evalsheet.wording import quoted_listing
+from evalsheet.wording import quoted, quoted_listing
 
 
 @dataclass(frozen=True)
@@ -26,30 +25,47 @@ class Input:
     split: str
     sources: list[Source]
     first: Table
+    """The first of them that has rows."""
     plan: Plan
+    hint: str | None = None
 
     def note(self) -> str | None:
         """What was inferred, as the line of config that would say the same."""
-        settings = ", ".join(
-            f"{role}: {json.dumps(column, ensure_ascii=False)}"
-            for role, column in self.plan.layout.inferred.items()
-        )
-        return (
-            f"{describe(self.sources)} was read as columns: {{{settings}}}." if settings else None
-        )
+        inferred, name = self.plan.layout.inferred, describe(self.sources)
+        reading = f"{name} was read as `columns: {as_yaml(inferred)}`." if inferred else None
+        return " ".join(filter(None, [reading, self.hint])) or None
+
+
+@dataclass
+class _Draft:
+    """An input whose columns are being found."""
+
+    sources: list[Source]
+    sample: Sample
+    layout: Layout
+
+    @property
+    def table(self) -> Table:
+        return self.sample.table
 
 
 def plan_inputs(config: Config) -> list[Input]:
-    inputs = []
-    truth = _plan_truth(config) if config.truth is not None else None
-    for model in config.predictions:
-        for split in ("test", "validation"):
-            if (data := getattr(model, split)) is not None:
-                sources = find_sources(data, config.folder)
-                inputs.append(
-                    _plan(config, model, split, sources, truth if split == "test" else None)
-                )
-    return [truth, *inputs] if truth else inputs
+    drafts = [
+        (model, split, _open(config, data))
+        for model in config.predictions
+        for split in ("test", "validation")
+        if (data := getattr(model, split)) is not None
+    ]
+    if config.truth is None or not drafts:
+        return [_plan(config, model, split, draft, None) for model, split, draft in drafts]
+    truth, columns = _open(config, config.truth), drafts[0][0].columns
+    _bind_join_id(config, columns, truth, [draft for _, split, draft in drafts if split == "test"])
+    _bind_context(config, truth, columns, required=set())
+    _bind_truth(config, truth, columns, is_alone=True)
+    return [
+        Input(None, "truth", truth.sources, truth.table, _with_settings(config, truth.layout)),
+        *(_plan(config, m, split, d, truth if split == "test" else None) for m, split, d in drafts),
+    ]
 
 
 def slice_columns(config: Config, columns: Columns) -> list[str]:
@@ -57,52 +73,58 @@ def slice_columns(config: Config, columns: Columns) -> list[str]:
     return list(dict.fromkeys([*names, columns.fold] if columns.fold else names))
 
 
-def _plan_truth(config: Config) -> Input:
-    sources = find_sources(config.truth, config.folder)
-    table, layout = open_table(sources[0], read_options(config)), Layout()
-    columns = config.predictions[0].columns
-    _bind_context(config, table, layout, columns, required=set())
-    _bind_truth(config, table, layout, columns)
-    return Input(None, "truth", sources, table, _with_settings(config, layout, collapse=False))
+def _open(config: Config, data: object) -> _Draft:
+    sources = find_sources(data, config.folder)
+    for source in sources:  # Spark and Dask write a shard for an empty partition too
+        table = open_table(source, read_options(config))
+        with reading(source):
+            if source is sources[-1] or any(map(len, table.batches([0]))):
+                break
+    return _Draft(sources, Sample(table), Layout())
 
 
-def _plan(
-    config: Config, model: Model, split: str, sources: list[Source], truth: Input | None
-) -> Input:
-    table, layout, columns = open_table(sources[0], read_options(config)), Layout(), model.columns
+def _plan(config: Config, model: Model, split: str, draft: _Draft, truth: _Draft | None) -> Input:
+    layout, columns = draft.layout, model.columns
     if split == "test":
-        elsewhere = set(truth.plan.layout.columns) if truth else set()
-        needed = {
-            Key("weight"),
-            Key("group"),
-            *(Key("slice", n) for n in slice_columns(config, columns)),
-        }
-        _bind_context(config, table, layout, columns, (needed - elsewhere) | {Key("id")})
+        slices = {Key("slice", name) for name in slice_columns(config, columns)}
+        needed = {Key("weight"), Key("group"), *slices} - set(truth.layout.columns if truth else ())
+        _bind_context(config, draft, columns, needed | {ID})
     else:
-        _bind_context(config, table, layout, columns, {Key("weight")}, slices=False)
+        _bind_context(config, draft, columns, {Key("weight")}, slices=False)
     if truth is None:
-        _bind_truth(config, table, layout, columns)
+        _bind_truth(config, draft, columns, is_alone=False)
     elif columns.truth is None:  # a second copy of the truth is checked against the first
-        layout.bind_role(table, "truth", columns, list)
-    own = Input(model.name, split, sources, table, _with_settings(config, layout, collapse=False))
-    labels = functools.cache(functools.partial(_known_labels, config, truth or own))
-    _bind_outputs(config, table, layout, columns, labels)
+        layout.bind_role(draft.table, "truth", columns, list)
+    holder = truth or draft
+    labels = TrueLabels(config, holder.sources, holder.sample, holder.layout)
+    hint = _bind_outputs(config, draft, columns, labels)
     is_alone = truth is None and len(config.predictions) == 1 and config.task != "multilabel"
     collapse = is_alone and not layout.has("score", "confidence", "id", "group")
-    return Input(model.name, split, sources, table, _with_settings(config, layout, collapse))
+    plan = _with_settings(config, layout, collapse)
+    return Input(model.name, split, draft.sources, draft.table, plan, hint)
 
 
-def _with_settings(config: Config, layout: Layout, collapse: bool) -> Plan:
+def _with_settings(config: Config, layout: Layout, collapse: bool = False) -> Plan:
     return Plan(layout, config.slice_edges, config.task == "multilabel", collapse)
 
 
+def _named(config: Config, columns: Columns) -> set[str]:
+    """The columns that the config gives a role by name."""
+    names = {name for _, name in columns if isinstance(name, str) and PLACEHOLDER not in name}
+    return names | set(slice_columns(config, columns))
+
+
+def _bind_join_id(config: Config, columns: Columns, truth: _Draft, tests: list[_Draft]) -> None:
+    if "id" in columns.model_fields_set or truth.table.find(DEFAULTS["id"]):
+        return
+    if (name := infer_join_id(truth.sample, tests[0].sample, _named(config, columns))) is not None:
+        for draft in (truth, *tests):
+            draft.layout.bind(draft.table, ID, name)
+            draft.layout.inferred["id"] = name
+
+
 def _bind_context(
-    config: Config,
-    table: Table,
-    layout: Layout,
-    columns: Columns,
-    required: set[Key],
-    slices: bool = True,
+    config: Config, draft: _Draft, columns: Columns, required: set[Key], slices: bool = True
 ) -> None:
     """The columns that describe a row: its id, weight, group and slices."""
     names = {Key(role): getattr(columns, role) for role in ("id", "weight", "group")}
@@ -110,69 +132,54 @@ def _bind_context(
         names |= {Key("slice", name): name for name in slice_columns(config, columns)}
     for key, name in names.items():
         if name is not None:
-            layout.bind(table, key, name, key in required)
-    is_taken = positions(table.header, "id") and "id" in [str(n).casefold() for n in names.values()]
-    if columns.id is None and not is_taken:
-        layout.bind_role(table, "id", columns, list)
+            draft.layout.bind(draft.table, key, name, key in required)
+    is_taken = DEFAULTS["id"] in map(folded, slice_columns(config, columns))
+    if not (is_taken or draft.layout.has("id") or columns.id):
+        draft.layout.bind_role(draft.table, "id", columns, list)
 
 
-def _bind_truth(config: Config, table: Table, layout: Layout, columns: Columns) -> None:
+def _bind_truth(config: Config, draft: _Draft, columns: Columns, is_alone: bool) -> None:
+    table, layout = draft.table, draft.layout
     layout.bind_role(table, "truth", columns, lambda: list(config.classes or ()))
     if not layout.has("truth"):
-        named = [name for _, name in columns if isinstance(name, str) and PLACEHOLDER not in name]
-        infer_truth(
-            table, layout, {table.header[i] for n in named for i in positions(table.header, n)}
-        )
-    _refuse_class_columns(config, table, layout, "truth")
+        # In a truth file, the name of the predictions' column is free to mean the truth.
+        named = set() if is_alone else _named(config, columns)
+        reserved = {table.header[at] for name in named for at in table.find(name)}
+        infer_truth(table, layout, reserved, is_alone)
+    _refuse_class_columns(config, draft, "truth")
 
 
 def _bind_outputs(
-    config: Config, table: Table, layout: Layout, columns: Columns, labels: KnownLabels
-) -> None:
+    config: Config, draft: _Draft, columns: Columns, labels: TrueLabels
+) -> str | None:
+    """Returns a hint about columns that were left unused, though they look like scores."""
+    table, layout, hint = draft.table, draft.layout, None
     for role in ("prediction", "confidence", "score"):
-        layout.bind_role(table, role, columns, labels)
+        layout.bind_role(table, role, columns, lambda: labels.as_in(table.header, labels.all))
     if columns.prediction is None and columns.score is None:
-        infer_outputs(table, layout, columns, labels)
-    _refuse_class_columns(config, table, layout, "prediction")
+        OutputFinder(draft.sample, layout, columns, labels).infer()
+        if "score" not in columns.model_fields_set:
+            hint = unused_scores(draft.sample, layout, labels)
+    _refuse_class_columns(config, draft, "prediction")
     if not layout.has("prediction", "score"):
+        advice = "Name them, as in `columns: {prediction: NAME}` or `columns: {score: NAME}`."
         raise EvalsheetError(
             f"{table.source.name}: no predicted labels or scores among "
-            f"{quoted_listing(table.header, most=12)}. Name them in a config, as in "
-            "`columns: {prediction: NAME}` or `columns: {score: NAME}`."
+            f"{quoted_listing(table.header, most=12)}. {hint or advice}"
         )
     truth = {name for key, name in layout.columns.items() if key.role == "truth"}
     for key, name in layout.columns.items():
         if key.role in ("prediction", "score") and name in truth:
             raise EvalsheetError(
-                f"{table.source.name}: the column {quoted_listing([name])} is both the truth and "
+                f"{table.source.name}: the column {quoted(name)} is both the truth and "
                 f"the {key.role}. Correct `columns`."
             )
+    return hint
 
 
-def _refuse_class_columns(config: Config, table: Table, layout: Layout, role: str) -> None:
-    if layout.classes(role) and config.task != "multilabel":
+def _refuse_class_columns(config: Config, draft: _Draft, role: str) -> None:
+    if draft.layout.classes(role) and config.task != "multilabel":
         raise EvalsheetError(
-            f"{table.source.name}: `columns.{role}` names a column per label, which needs "
+            f"{draft.table.source.name}: `columns.{role}` names a column per label, which needs "
             "`task: multilabel`."
         )
-
-
-def _known_labels(config: Config, source: Input, head: bool = False) -> list[str]:
-    """The classes, for finding their columns. Costs a pass over the truth column."""
-    layout = source.plan.layout
-    if own := layout.classes("truth"):
-        return own
-    if config.classes:
-        by_name = all(positions(source.first.header, name) for name in config.classes.values())
-        return list(config.classes.values() if by_name else config.classes)
-    plan = Plan(Layout({TRUTH: layout.columns[TRUTH]}), {}, source.plan.label_sets, collapse=True)
-    tables = (open_table(shard, read_options(config)) for shard in source.sources)
-    most = 1 if head and not plan.label_sets else None
-    shards = (read_shard(table, plan, most) for table in itertools.islice(tables, most))
-    seen = {text for shard in shards for text in shard.spellings.get(TRUTH, ())}
-    if plan.label_sets:
-        separator = label_sets.find_separator(seen, config, describe(source.sources))
-        seen = label_sets.labels_in(seen, separator)
-    labels = {canonical(text): text for text in sorted(seen)}
-    has_column = functools.partial(positions, source.first.header)
-    return [t for t in labels.values() if not is_missing_word(t) or (t.isalpha() and has_column(t))]

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 from evalsheet.config import Config
+from evalsheet.config.yaml_text import as_yaml
 from evalsheet.errors import EvalsheetError
 from evalsheet.inputs import label_sets
 from evalsheet.inputs.cells import canonical
 from evalsheet.inputs.classes import (
+    MISSING,
     Codebook,
     add_unknown,
     build_codebook,
@@ -15,7 +17,7 @@ from evalsheet.inputs.classes import (
 )
 from evalsheet.inputs.layout import PREDICTION, TRUTH, Key
 from evalsheet.inputs.rows import Problem
-from evalsheet.inputs.shard import MOST_CLASSES, Shard
+from evalsheet.inputs.shard import MOST_CLASSES, Shard, refuse_too_many
 from evalsheet.inputs.sources import natural_order
 from evalsheet.results import Average, Task
 from evalsheet.wording import listing, quoted, quoted_listing
@@ -92,7 +94,7 @@ def _refuse_non_labels(config: Config, shards: list[Shard], truths: set[str], pl
             f"{place}: holds lists. Set `task: multilabel` for sets of labels, or `task: spans` "
             "for the tags of sentences."
         )
-    rows = max((shard.read for shard in shards if TRUTH in shard.spellings), default=0)
+    rows = sum(shard.read for shard in shards if TRUTH in shard.spellings)
     if not config.classes and (looks_like_scores(truths) or len(truths) >= max(50, 0.95 * rows)):
         raise EvalsheetError(
             f"{place}: {quoted_listing(sorted(truths), most=3)} look like scores or ids, not "
@@ -107,6 +109,8 @@ def _refuse_unusable(config: Config, shards: list[Shard], book: Codebook, task: 
             f"{_place(shards, PREDICTION)}: {quoted_listing(unknown, most=3)} look like scores, "
             "not labels. Name that column under `columns.score`, with `prediction: null`."
         )
+    if task != "multilabel":
+        _refuse_other_vocabulary(shards, book)
     if len(book.labels) > MOST_CLASSES:
         raise EvalsheetError(f"{_place(shards, TRUTH)}: more than {MOST_CLASSES:,} classes.")
     if not book.labels:
@@ -117,6 +121,22 @@ def _refuse_unusable(config: Config, shards: list[Shard], book: Codebook, task: 
                 f"`{key}` is for binary tasks, and this one is {task}, with the classes "
                 f"{quoted_listing(book.labels[: book.known])}. Remove it, or correct the labels.",
                 key,
+            )
+
+
+def _refuse_other_vocabulary(shards: list[Shard], book: Codebook) -> None:
+    """Predictions that never name a class are in other words, and would all count as wrong."""
+    for shard in shards if book.known else ():
+        codes = {book.code(spelling) for spelling in shard.spellings.get(PREDICTION, ())} - {
+            MISSING
+        }
+        if len(codes) > 1 and min(codes) >= book.known:
+            theirs = [book.labels[code] for code in sorted(codes)]
+            raise EvalsheetError(
+                f"{_place([shard], PREDICTION)}: none of {quoted_listing(theirs, most=3)} is one "
+                f"of the true labels {quoted_listing(book.labels[: book.known], most=3)}. If one "
+                "side has codes and the other names, say which is which, as in "
+                "`classes: {CODE: NAME, ...}`. Or name another column as the `prediction`."
             )
 
 
@@ -135,7 +155,7 @@ def _positive(config: Config, book: Codebook, place: str) -> int | None:
     if pair:
         return book.code(pair[1])
     if config.averaging in (None, "binary") and book.known:
-        choices = listing((f"`positive: {label}`" for label in book.labels), last="or")
+        choices = listing((f"`positive: {as_yaml(label)}`" for label in book.labels), last="or")
         raise EvalsheetError(
             f"{place}: which class is the positive one, that the model should find? Add "
             f"{choices} to the config, or pass --positive. For neither, set `averaging: macro`."
@@ -170,6 +190,7 @@ def _slice_values(shards: list[Shard]) -> dict[str, list[str]]:
                 values[key.name] = list(shard.spellings[key])
                 continue
             found = {slice_value(spelling) for spelling in _seen(shards, key)}
+            refuse_too_many(shard, key, len(found))
             values[key.name] = sorted(found, key=lambda value: (not value, natural_order(value)))
             refuse_case_twins(values[key.name], _place(shards, key), "Rename one if they differ")
     return values

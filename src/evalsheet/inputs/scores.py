@@ -7,6 +7,7 @@ import numpy as np
 from evalsheet.arrays import Array
 from evalsheet.config import Config, Model
 from evalsheet.config.schema import ScoreType
+from evalsheet.config.yaml_text import as_yaml
 from evalsheet.errors import EvalsheetError
 from evalsheet.inputs.layout import SCORE
 from evalsheet.inputs.rows import Problem
@@ -55,7 +56,7 @@ def _single_score_advice(file: str, column: str, problem: Problem) -> str:
     return (
         f"{place}: one score cannot rank {len(problem.classes):,} classes. Give a column per "
         'class, as in `columns: {score: "p_{class}"}`. If it is the probability of the predicted '
-        f"class, set `columns: {{confidence: {column}, score: null}}`."
+        f"class, set `columns: {{confidence: {as_yaml(column)}, score: null}}`."
     )
 
 

@@ -17,7 +17,7 @@ from evalsheet.inputs.cells import LIST_MARK, as_strings
 from evalsheet.inputs.conll import read_conll
 from evalsheet.inputs.formats import Table, format_suffix, open_table, read_options
 from evalsheet.inputs.formats.table import no_rows, reading
-from evalsheet.inputs.names import DEFAULTS, positions, tidy
+from evalsheet.inputs.names import DEFAULTS, tidy
 from evalsheet.inputs.sources import Source, single_source
 from evalsheet.inputs.tags import Tags, read_tags
 from evalsheet.wording import counted, quoted, quoted_listing, suggestion
@@ -121,7 +121,7 @@ def _find_columns(table: Table, columns: Columns, roles: tuple[str, ...]) -> dic
     names["tokens"] = "tokens" if len(roles) == 1 else None
     found = {}
     for role, name in names.items():
-        at = positions(table.header, name) if isinstance(name, str) else []
+        at = table.find(name) if isinstance(name, str) else []
         if len(at) == 1:
             found[role] = at[0]
         elif role in roles or (name and role in is_set):

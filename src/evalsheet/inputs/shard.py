@@ -8,15 +8,18 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from evalsheet.arrays import Array, distinct
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs import cells
+from evalsheet.inputs import arrow, cells
+from evalsheet.inputs.cells import Column
 from evalsheet.inputs.formats import Table
 from evalsheet.inputs.formats.table import no_rows, reading
-from evalsheet.inputs.layout import WEIGHT, Key, Layout, no_column
-from evalsheet.inputs.names import positions, tidy
-from evalsheet.inputs.noise import find_noise
+from evalsheet.inputs.layout import PREDICTION, TRUTH, WEIGHT, Key, Layout, no_column
+from evalsheet.inputs.names import tidy
+from evalsheet.inputs.noise import Noise
+from evalsheet.inputs.numbers import BadCellsError, as_numbers
 from evalsheet.wording import counted, listing, quoted
 
 MOST_CLASSES = 25_000
@@ -24,6 +27,7 @@ MOST_SLICES = 10_000
 CHUNK_ROWS = 400_000
 CHUNK_CELLS = 4_000_000
 PLACES_SHOWN = 3
+_LABELS = ("truth", "prediction")
 
 COUNT, SQUARE = Key("count"), Key("square")
 Frame = dict[Key, Any]
@@ -62,37 +66,43 @@ class Shard:
         """What was seen, without the rows."""
         return replace(self, chunks=[])
 
-    def error(self, key: Key, records: Iterable[int], count: int, what: str) -> EvalsheetError:
-        first = itertools.islice(records, PLACES_SHOWN)
-        places = [self.table.place(int(record)) for record in first]
-        more = f" ({counted(count, 'row')} in all)" if count > 1 else ""
+    def error(self, key: Key, records: Iterable[int], rows: str, what: str) -> EvalsheetError:
+        """`rows` says how many have the fault, where that is more than one."""
+        places = self.table.places([int(at) for at in itertools.islice(records, PLACES_SHOWN)])
         column = quoted(self.plan.layout.columns[key])
         return EvalsheetError(
-            f"{self.table.source.name}, {listing(places)}{more}, column {column}: {what}"
+            f"{self.table.source.name}, {listing(places)}{rows}, column {column}: {what}"
         )
 
 
-def read_shard(table: Table, plan: Plan, most_batches: int | None = None) -> Shard:
+def in_all(count: int) -> str:
+    return f" ({counted(count, 'row')} in all)" if count > 1 else ""
+
+
+def read_shard(table: Table, plan: Plan) -> Shard:
     shard = Shard(table, plan)
     found = {key: _columns_of(table, key, name) for key, name in plan.layout.columns.items()}
-    # Labels first: they are the quickest column to search for noise.
-    by_role = sorted(found, key=lambda key: key.role not in ("truth", "prediction"))
+    # Noise is looked for in the first column, which costs nothing more for labels or scores.
+    by_role = sorted(found, key=lambda key: (key.role != "score", key.role not in _LABELS))
     indices = list(dict.fromkeys(index for key in by_role for index in found[key]))
     # Where a file holds only sets of labels, an empty record is a row that has none.
-    only_sets = plan.label_sets and set(found) <= {Key("truth"), Key("prediction")}
+    only_sets = plan.label_sets and set(found) <= {TRUTH, PREDICTION}
     table.keeps_blanks |= only_sets and len(indices) == len(table.header)
-    start = 0
+    noise = Noise(table, indices, leads_with_labels=by_role[0].role in _LABELS)
     with reading(table.source):
-        for raw in _ahead(_regrouped(itertools.islice(table.batches(indices), most_batches))):
+        for raw, is_last in _ahead(_regrouped(table.batches(indices))):
+            start = shard.read + shard.skipped
             records: range | Array = range(start, start + len(raw))
-            start += len(raw)
-            if (noise := find_noise(table, raw, indices, records[0])).size:
-                kept = np.setdiff1d(np.arange(len(raw)), noise)
-                raw, records = raw.take(kept), kept + records[0]
-                shard.skipped += len(noise)
-            if len(raw):
-                columns = dict(zip(indices, raw.columns, strict=True))
-                _add(shard, {key: [columns[i] for i in at] for key, at in found.items()}, records)
+            columns = list(map(Column, raw.columns))
+            if (skipped := noise.among(columns, start)).size:
+                kept = np.delete(np.arange(len(raw)), skipped)
+                columns = [Column(arrow.take(column.cells, kept)) for column in columns]
+                records, shard.skipped = kept + start, shard.skipped + len(skipped)
+            if len(records):
+                at = dict(zip(indices, columns, strict=True))
+                if is_last and TRUTH in found and not plan.label_sets:
+                    noise.refuse_totals(at[found[TRUTH][0]], int(records[-1]))
+                _add(shard, {k: [at[i] for i in own] for k, own in found.items()}, records, is_last)
     return shard
 
 
@@ -103,7 +113,7 @@ def require_rows(shards: list[Shard]) -> None:
 
 def _columns_of(table: Table, key: Key, name: str) -> list[int]:
     """Where a column is in this shard: more than once if its name is repeated."""
-    if not (found := positions(table.header, name)):
+    if not (found := table.find(name)):
         raise no_column(table, name, key)
     return found
 
@@ -123,45 +133,53 @@ def _regrouped(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:
         yield pa.Table.from_batches(held)
 
 
-def _ahead(tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
-    """Parse the next table on another core while this one is converted."""
+def _ahead(tables: Iterator[pa.Table]) -> Iterator[tuple[pa.Table, bool]]:
+    """Each table and whether it is the last. Another core parses on while one is converted."""
     with ThreadPoolExecutor(1) as pool:
-        coming = pool.submit(next, tables, None)
-        while (table := coming.result()) is not None:
-            coming = pool.submit(next, tables, None)
-            yield table
+        table, coming = next(tables, None), pool.submit(next, tables, None)
+        while table is not None:
+            following, coming = coming.result(), pool.submit(next, tables, None)
+            yield table, following is None
+            table = following
 
 
-def _add(shard: Shard, columns: dict[Key, list[pa.ChunkedArray]], records: range | Array) -> None:
+def _add(
+    shard: Shard, columns: dict[Key, list[Column]], records: range | Array, is_last: bool
+) -> None:
     frame = {}
-    for key, (column, *repeats) in columns.items():
-        if not all(column.equals(repeat) for repeat in repeats):
-            raise EvalsheetError(
-                f"{shard.table.source.name}: the column {quoted(shard.plan.layout.columns[key])} "
-                f"appears {len(repeats) + 1} times, with different values. Rename all but one."
-            )
-        try:
-            frame[key] = _convert(shard, key, column)
-        except cells.BadCellsError as error:
-            value = quoted(str(column[int(error.positions[0])].as_py()))
-            places = (records[at] for at in error.positions)
-            what = f"the {key.role} {value} {error.complaint}."
-            raise shard.error(key, places, len(error.positions), what) from None
     shard.read += len(records)
+    for key, (column, *repeats) in columns.items():
+        try:
+            for repeat in repeats:
+                _require_same(column, repeat)
+            frame[key] = _convert(shard, key, column)
+        except BadCellsError as error:
+            count, value = len(error.positions), column.cells[int(error.positions[0])].as_py()
+            rows = in_all(count) if is_last else f" ({count:,} of the first {shard.read:,} rows)"
+            what = f"the {key.role} {quoted(str(value))} {error.complaint}."
+            raise shard.error(key, (records[at] for at in error.positions), rows, what) from None
     shard.chunks.append(Chunk(frame, records))
     if shard.plan.collapse:
-        shard.chunks = [_collapsed(shard.chunks)]
+        shard.chunks = [_collapsed([*shard.chunks[:-1], _collapsed(shard.chunks[-1:])])]
 
 
-def _convert(shard: Shard, key: Key, column: pa.ChunkedArray) -> Any:
+def _require_same(column: Column, repeat: Column) -> None:
+    texts = cells.as_text(column.cells), cells.as_text(repeat.cells)
+    if (differing := arrow.where(pc.not_equal(*texts))).size:
+        complaint = "differs from a second column of the same name. Rename all but one"
+        raise BadCellsError(differing, complaint)
+
+
+def _convert(shard: Shard, key: Key, column: Column) -> Any:
     if key.role in ("id", "group"):
-        return cells.as_text(column)
+        return cells.as_text(column.cells)
     if key.role in ("score", "confidence", "weight"):
         return _numbers(shard, key, column)
     if key.role == "slice" and key.name in shard.plan.edges:
-        values, edges = cells.as_numbers(column), sorted(set(shard.plan.edges[key.name]))
+        values, edges = as_numbers(column), sorted(set(shard.plan.edges[key.name]))
         shard.spellings[key] = {name: code for code, name in enumerate(band_names(edges))}
-        return np.where(np.isnan(values), len(edges) + 1, np.searchsorted(edges, values, "right"))
+        bands = np.where(np.isnan(values), len(edges) + 1, np.searchsorted(edges, values, "right"))
+        return bands.astype(np.min_scalar_type(len(edges) + 1))
     return _codes(shard, key, column)
 
 
@@ -172,8 +190,8 @@ def band_names(edges: list[float]) -> list[str]:
     return [f"under {marks[0]}", *inner, f"{marks[-1]} and over", ""] if marks else ["any", ""]
 
 
-def _numbers(shard: Shard, key: Key, column: pa.ChunkedArray) -> Array:
-    values = cells.as_numbers(column)
+def _numbers(shard: Shard, key: Key, column: Column) -> Array:
+    values = as_numbers(column)
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
     least, most, rule = {
         "score": (-1e300, 1e300, "a finite number"),
@@ -182,34 +200,35 @@ def _numbers(shard: Shard, key: Key, column: pa.ChunkedArray) -> Array:
     }[key.role]
     if low < least or high > most:
         bad = np.flatnonzero((values < least) | (values > most))
-        raise cells.BadCellsError(bad, f"must be {rule}. Correct it, or leave the cell empty")
+        raise BadCellsError(bad, f"must be {rule}. Correct it, or leave the cell empty")
     if key.role == "score":
         shard.score_range = np.fmin(shard.score_range[0], low), np.fmax(shard.score_range[1], high)
     return values
 
 
-def _codes(shard: Shard, key: Key, column: pa.ChunkedArray) -> Array:
-    codes, spellings = cells.as_codes(column)
+def _codes(shard: Shard, key: Key, column: Column) -> Array:
+    codes, spellings = column.coded
     known = shard.spellings.setdefault(key, {})
-    if not (shard.plan.label_sets and key.role != "slice"):
-        _refuse_too_many(shard, key, len(spellings))
-    table = [
-        known.setdefault(tidy(text) if cells.LIST_MARK not in text else text, len(known))
-        for text in spellings.to_pylist()
-    ]
-    if not (shard.plan.label_sets and key.role != "slice"):
-        _refuse_too_many(shard, key, len(known))
-    return np.array(table, np.min_scalar_type(len(known)))[codes]
+    refuse_too_many(shard, key, len(spellings))
+    table = [known.setdefault(_tidied(text), len(known)) for text in spellings.to_pylist()]
+    refuse_too_many(shard, key, len(known))
+    return np.array(table, np.min_scalar_type(len(known))).take(codes)
 
 
-def _refuse_too_many(shard: Shard, key: Key, values: int) -> None:
+def _tidied(text: str) -> str:
+    if text.startswith(' "') and text.endswith('"'):  # a space after the separator hid the quotes
+        text = text[2:-1]
+    return text if cells.LIST_MARK in text else tidy(text)
+
+
+def refuse_too_many(shard: Shard, key: Key, values: int) -> None:
     place = f"{shard.table.source.name}, column {quoted(shard.plan.layout.columns[key])}"
     if key.role == "slice" and values > MOST_SLICES:
         raise EvalsheetError(
             f"{place}: more than {MOST_SLICES:,} slices. Cut a numeric column into bands, as in "
             f"`slice_edges: {{{key.name}: [40, 65]}}`."
         )
-    if values > MOST_CLASSES + 1:  # one may be the blank
+    if values > MOST_CLASSES + 1 and not shard.plan.label_sets:  # one may be the blank
         raise EvalsheetError(
             f"{place}: more than {MOST_CLASSES:,} different labels. If it holds scores or ids, "
             f"name the labels with `columns.{key.role}`, and scores with `columns.score`."
@@ -218,11 +237,9 @@ def _refuse_too_many(shard: Shard, key: Key, values: int) -> None:
 
 def _collapsed(chunks: list[Chunk]) -> Chunk:
     """One entry for each combination of labels, with its first record, its rows and weight."""
-    for chunk in chunks:
-        chunk.frame.setdefault(COUNT, np.ones(len(chunk.records)))
-        if WEIGHT in chunk.frame and SQUARE not in chunk.frame:
-            chunk.frame[SQUARE] = chunk.frame[WEIGHT] ** 2
     frame = {key: np.concatenate([c.frame[key] for c in chunks]) for key in chunks[0].frame}
+    if WEIGHT in frame and SQUARE not in frame:
+        frame[SQUARE] = frame[WEIGHT] ** 2
     records = np.concatenate([_as_array(chunk.records) for chunk in chunks])
     sums = {COUNT, WEIGHT, SQUARE}
     codes = [column for key, column in frame.items() if key not in sums]
@@ -230,7 +247,7 @@ def _collapsed(chunks: list[Chunk]) -> Chunk:
         codes += [np.isnan(frame[WEIGHT]), frame[WEIGHT] == 0]
     first, group = distinct(codes)
     merged = {k: np.bincount(group, v) if k in sums else v[first] for k, v in frame.items()}
-    return Chunk(merged, records[first])
+    return Chunk({COUNT: np.bincount(group).astype(float)} | merged, records[first])
 
 
 def _as_array(records: range | Array) -> Array:

@@ -8,9 +8,9 @@ from evalsheet.config import Config, load_config
 from evalsheet.config.domains import built_in_domains
 from evalsheet.config.yaml_text import as_yaml
 from evalsheet.inputs.dataset import read_input
-from evalsheet.inputs.infer import Sample
 from evalsheet.inputs.plan import Input, plan_inputs
 from evalsheet.inputs.rows import Problem
+from evalsheet.inputs.sample import Sample
 from evalsheet.inputs.scheme import settle
 from evalsheet.wording import counted, listing, printable, quoted_listing
 
@@ -78,8 +78,12 @@ def _others(entry: Input, problem: Problem) -> Iterator[str]:
 
 def _slice_candidates(entry: Input) -> list[str]:
     names = entry.plan.layout.free(entry.first)[:100]
-    sample = Sample(entry.first, names)
-    return [name for name in sample.names if 2 <= sample.variety(name) <= MOST_SLICE_VALUES][:5]
+    sample = Sample(entry.first)
+    sample.load(names)
+    rows = len(sample.column(names[0]).cells) if names else 0
+    return [n for n in names if 2 <= len(sample.spellings(n)) <= min(MOST_SLICE_VALUES, rows / 2)][
+        :5
+    ]
 
 
 def _optional(key: str, example: str, advice: str | None = None) -> str:

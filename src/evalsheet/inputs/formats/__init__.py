@@ -2,21 +2,22 @@
 
 from evalsheet.config import Config
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs.formats.columnar import FeatherTable, FrameTable, ParquetTable
-from evalsheet.inputs.formats.delimited import open_delimited
-from evalsheet.inputs.formats.records import JsonLinesTable, open_json, open_workbook
-from evalsheet.inputs.formats.table import ReadOptions, Table, reading
+from evalsheet.inputs.formats.columnar import FeatherTable, ParquetTable, open_frame
+from evalsheet.inputs.formats.records import open_json
+from evalsheet.inputs.formats.table import COMPRESSIONS, ReadOptions, Table, reading
+from evalsheet.inputs.formats.text import open_plain_text
+from evalsheet.inputs.formats.workbook import open_workbook
 from evalsheet.inputs.names import expected_names
 from evalsheet.inputs.sources import Source
 
 __all__ = ["ReadOptions", "Table", "format_suffix", "open_table", "read_options"]
 
-_COMPRESSED = (".gz", ".bz2", ".zst", ".lz4", ".xz", ".zip")
 _PICKLES = (".pkl", ".pickle", ".joblib", ".npy", ".npz", ".pt", ".pth")
 
 
 def read_options(config: Config) -> ReadOptions:
-    return ReadOptions(config.encoding, config.sheet, expected_names(config))
+    labels = frozenset(config.classes or ())
+    return ReadOptions(config.encoding, config.sheet, expected_names(config), labels)
 
 
 def format_suffix(source: Source) -> str:
@@ -24,7 +25,7 @@ def format_suffix(source: Source) -> str:
     if source.path is None:
         return ""
     suffix = source.path.suffix.lower()
-    return source.path.with_suffix("").suffix.lower() if suffix in _COMPRESSED else suffix
+    return source.path.with_suffix("").suffix.lower() if suffix in COMPRESSIONS else suffix
 
 
 def open_table(source: Source, options: ReadOptions) -> Table:
@@ -36,15 +37,13 @@ def open_table(source: Source, options: ReadOptions) -> Table:
         )
     with reading(source):
         if source.path is None:
-            return FrameTable(source)
+            return open_frame(source)
         if suffix in (".parquet", ".pq"):
             return ParquetTable(source)
         if suffix in (".feather", ".arrow", ".ipc"):
             return FeatherTable(source)
-        if suffix in (".jsonl", ".ndjson"):
-            return JsonLinesTable(source, options)
-        if suffix == ".json":
-            return open_json(source, options)
+        if suffix in (".json", ".jsonl", ".ndjson"):
+            return open_json(source, options, suggests_lines=suffix != ".json")
         if suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
             return open_workbook(source, options)
-        return open_delimited(source, options)
+        return open_plain_text(source, options)

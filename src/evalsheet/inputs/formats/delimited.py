@@ -1,173 +1,155 @@
 """CSV and its relatives. Every cell is read as text, so that 01 and 1.10 stay as written."""
 
 import csv
-import io
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.csv
 
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs.formats.records import ListTable
 from evalsheet.inputs.formats.table import (
-    TITLE_ROWS,
     ReadOptions,
     Table,
     filled,
-    find_header,
-    known_names,
     no_rows,
     open_bytes,
     open_text,
-    wrong_encoding,
 )
 from evalsheet.inputs.sources import Source
 from evalsheet.wording import quoted
 
-# Commas come late: in a file with another separator, they are decimal marks.
-SEPARATORS = "\t;|, "
-HEAD_CHARACTERS = 2**16
-BLOCK_BYTES = 2**22
-UNNAMED = "(no header)"
+BLOCK_BYTES = 2**21
+"""Also the longest record, in a file of up to 2,048 columns."""
 
 
-def open_delimited(source: Source, options: ReadOptions) -> Table:
-    with open_text(source, options) as file:
-        head = "".join(itertools.islice(file, 2 * TITLE_ROWS))
-    if "\0" in head:
-        raise wrong_encoding(source)
-    if not head.strip():
-        raise no_rows(source)
-    readings = {separator: _records(head, separator) for separator in SEPARATORS}
-    separator = max(SEPARATORS, key=lambda mark: _fit(readings[mark], mark, options))
-    records = readings[separator]
-    rows = [row for _, row in records]
-    at = find_header(rows, options)
-    has_names = known_names(rows[at], options) > 0
-    if len(rows[at]) == 1 or (separator == " " and not has_names):
-        return _one_value_per_line(source, options, records[at][0] if has_names else 0)
-    return DelimitedTable(source, options, separator, rows[at:], records[at][0])
+class Record(NamedTuple):
+    line: int
+    lines: list[str]
+    cells: list[str]
 
 
-def _records(text: str, separator: str) -> list[tuple[int, list[str]]]:
-    """The first records, each with the line that it ends on."""
-    # Python's parser refuses very long fields, and only the shape of these records matters.
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
-    records = []
+def records_of(lines: Iterable[str], separator: str) -> Iterator[Record]:
+    """Each record with its text and first line. Slow, but Arrow's parser counts no lines."""
+    csv.field_size_limit(max(csv.field_size_limit(), 4 * BLOCK_BYTES))
+    held: list[str] = []
+
+    def noted() -> Iterator[str]:
+        for line in lines:
+            held.append(line)
+            yield line
+
+    reader = csv.reader(noted(), delimiter=separator)
     try:
-        for row in reader:
-            records.append((reader.line_num, row))
-    except csv.Error:
-        pass
-    return records or [(1, [""])]
+        for cells in reader:
+            yield Record(reader.line_num - len(held) + 1, held.copy(), cells)
+            held.clear()
+    except csv.Error:  # a cell without end
+        yield Record(reader.line_num - len(held) + 1, held, [])
 
 
-def _fit(records: list[tuple[int, list[str]]], mark: str, options: ReadOptions) -> tuple[int, ...]:
-    """How well a separator explains the head: names found, then rows as wide as the header."""
-    rows = [row for _, row in records]
-    at = find_header(rows, options)
-    width = len(rows[at])
-    body = [row for row in rows[at:] if filled(row)]
-    regular = width > 1 and sum(len(row) == width for row in body) > len(body) / 2
-    # A space splits any title into words, some of which may be column names.
-    names = known_names(rows[at], options) if regular or mark != " " else 0
-    return names, regular
-
-
-def _one_value_per_line(source: Source, options: ReadOptions, header_line: int) -> Table:
-    """A single column. A blank line within it is a missing value: positions must not shift."""
-    with open_text(source, options) as file:
-        lines = [line.strip().removeprefix('"').removesuffix('"') for line in file]
-    while lines and not lines[-1]:
-        lines.pop()
-    name = lines[header_line - 1] if header_line else UNNAMED
-    table = ListTable(source, [name], [lines[header_line:]], "line", header_line + 1)
-    table.keeps_blanks = True
-    return table
-
-
+@dataclass
 class DelimitedTable(Table):
-    def __init__(
-        self, source: Source, options: ReadOptions, separator: str, head: list[list[str]], line: int
-    ) -> None:
-        self.source, self.options, self.separator = source, options, separator
-        self.header, self.header_line = head[0], line
-        self.width = _body_width(head)
+    source: Source
+    options: ReadOptions
+    separator: str
+    header: list[str]
+    top_lines: int
+    """The lines above the first record."""
 
     def batches(self, columns: list[int]) -> Iterator[pa.RecordBatch]:
-        names = [str(index) for index in range(self.width)]
-        wanted = [names[min(index, self.width - 1)] for index in columns]
-        ragged: list[str] = []
+        records = 0
+        try:
+            for batch in self._parse(columns):
+                records += len(batch)
+                yield batch
+        except pa.ArrowInvalid as error:
+            if "Empty CSV" in str(error):
+                raise no_rows(self.source) from None
+            if "UTF8" not in str(error):
+                self._refuse_broken_records()
+            raise
+        # An open quote in the last column swallows the rows below it, and Arrow says nothing.
+        if self._lines_if_quoted() > self.top_lines + records:
+            self._refuse_broken_records()
+
+    def _parse(self, columns: list[int]) -> Iterator[pa.RecordBatch]:
+        names = [str(index) for index in range(len(self.header))]
+        wanted = [names[index] for index in columns]
 
         def on_ragged_row(row: pyarrow.csv.InvalidRow) -> str:
-            if self._is_noise(
-                next(csv.reader([row.text[:HEAD_CHARACTERS]], delimiter=self.separator))
-            ):
-                return "skip"
-            ragged.append(row.text)
-            return "error"
+            cells = next(records_of([row.text], self.separator)).cells
+            return "skip" if self._is_noise(cells) else "error"
 
-        try:
-            with open_bytes(self.source) as stream:
-                yield from pyarrow.csv.open_csv(
-                    stream,
-                    pyarrow.csv.ReadOptions(
-                        block_size=max(BLOCK_BYTES, 1024 * self.width),
-                        skip_rows=self.header_line,
-                        column_names=names,
-                        encoding=self.options.encoding,
-                    ),
-                    pyarrow.csv.ParseOptions(
-                        delimiter=self.separator,
-                        newlines_in_values=True,
-                        invalid_row_handler=on_ragged_row,
-                    ),
-                    pyarrow.csv.ConvertOptions(
-                        include_columns=wanted, column_types=dict.fromkeys(wanted, pa.string())
-                    ),
+        with open_bytes(self.source) as stream:
+            yield from pyarrow.csv.open_csv(
+                stream,
+                pyarrow.csv.ReadOptions(
+                    block_size=max(BLOCK_BYTES, 1024 * len(names)),
+                    skip_rows=self.top_lines,
+                    column_names=names,
+                    encoding=self.options.encoding,
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self.separator,
+                    newlines_in_values=True,
+                    invalid_row_handler=on_ragged_row,
+                ),
+                pyarrow.csv.ConvertOptions(
+                    include_columns=wanted, column_types=dict.fromkeys(wanted, pa.string())
+                ),
+            )
+
+    def places(self, records: list[int]) -> list[str]:
+        lines = (line for line, _, cells in self._body() if len(cells) == len(self.header))
+        top = enumerate(itertools.islice(lines, max(records) + 1))
+        found = {record: line for record, line in top if record in records}
+        return [f"line {found[at]}" if at in found else f"row {at + 1}" for at in records]
+
+    def _is_noise(self, cells: list[str]) -> bool:
+        """Whether a record of another width is empty, or the header again."""
+        return not filled(cells) or list(filter(None, cells)) == list(filter(None, self.header))
+
+    def _body(self) -> Iterator[Record]:
+        with open_text(self.source, self.options, errors="replace") as file:
+            yield from (r for r in records_of(file, self.separator) if r.line > self.top_lines)
+
+    def _lines_if_quoted(self) -> int:
+        """The number of lines up to the last with text, or 0 if none holds a quote."""
+        with open_bytes(self.source) as stream:
+            if not any(b'"' in block for block in iter(lambda: stream.read(BLOCK_BYTES), b"")):
+                return 0
+        lines, last = 1, b""
+        with open_bytes(self.source) as stream:
+            while block := stream.read(BLOCK_BYTES):
+                lines, last = lines + (block.count(b"\n") or block.count(b"\r")), block
+        return lines - last[len(last.rstrip()) :].count(b"\n")
+
+    def _refuse_broken_records(self) -> None:
+        for line, lines, cells in self._body():
+            if len(lines) > 1 and not self._closes_its_quotes(lines):
+                cause = (
+                    "opens a quote that is not closed where its cell ends, so the rows below would "
+                    'be lost. Put quotes around the whole value, and double each " within it'
                 )
-        except pa.ArrowInvalid as error:
-            if ragged:
-                raise self._ragged(ragged[0]) from error
-            raise no_rows(self.source) if "Empty CSV" in str(error) else error from None
+            elif len(cells) != len(self.header) and not self._is_noise(cells):
+                cause = (
+                    f"does not have the {len(self.header)} cells of the other rows. Put quotes "
+                    f"around any value that holds {quoted(self.separator)}, and remove notes "
+                    "below the table"
+                )
+            elif sum(map(len, lines)) > max(BLOCK_BYTES, 1024 * len(self.header)):
+                cause = f"is over {BLOCK_BYTES >> 20} MB long. Save the file without its long texts"
+            else:
+                continue
+            text = quoted(lines[0].strip())
+            raise EvalsheetError(f"{self.source.name}, line {line}: {text} {cause}.")
 
-    def place(self, record: int) -> str:
-        lines = (line for line, row in self._body() if len(row) == self.width)
-        line = next(itertools.islice(lines, record, None), None)
-        return f"line {line}" if line else super().place(record)
-
-    def _is_noise(self, row: list[str]) -> bool:
-        return not filled(row) or row == self.header
-
-    def _body(self) -> Iterator[tuple[int, list[str]]]:
-        """Each record with its first line. Slow, and only for messages: Arrow counts no lines."""
-        with open_text(self.source, self.options) as file:
-            reader = csv.reader(file, delimiter=self.separator)
-            start = 1
-            try:
-                for row in reader:
-                    if start > self.header_line:
-                        yield start, row
-                    start = reader.line_num + 1
-            except csv.Error:
-                return
-
-    def _ragged(self, text: str) -> EvalsheetError:
-        odd = (at for at, row in self._body() if len(row) != self.width and not self._is_noise(row))
-        line = next(odd, None)
-        return EvalsheetError(
-            f"{self.source.name}{f', line {line}' if line else ''}: {quoted(text)} does not have "
-            f"the {self.width} cells of the other rows. Put quotes around any value that holds "
-            f"{quoted(self.separator)}, close every quote, and remove notes below the table."
-        )
-
-
-def _body_width(head: list[list[str]]) -> int:
-    """Cells per record: the header's, unless only one of the two ends in a separator."""
-    header, body = head[0], [row for row in head[1:-1] or head[1:] if filled(row)]
-    if body and all(len(row) == len(header) + 1 and not row[-1].strip() for row in body):
-        return len(header) + 1
-    if body and not header[-1].strip() and all(len(row) == len(header) - 1 for row in body):
-        return len(header) - 1
-    return len(header)
+    def _closes_its_quotes(self, lines: list[str]) -> bool:
+        try:
+            list(csv.reader(lines, delimiter=self.separator, strict=True))
+        except csv.Error:
+            return False
+        return True

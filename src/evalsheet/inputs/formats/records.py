@@ -1,31 +1,36 @@
-"""Formats that arrive as Python values: JSON, JSON Lines and workbooks."""
+"""Formats that arrive as Python values: JSON and JSON Lines."""
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 from pydantic_core import from_json
 
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs.formats.table import (
-    ReadOptions,
-    Table,
-    filled,
-    find_header,
-    known_names,
-    no_rows,
-    open_text,
-)
+from evalsheet.inputs import arrow
+from evalsheet.inputs.formats.table import ReadOptions, Table, known_names, no_rows, open_text
 from evalsheet.inputs.sources import Source
-from evalsheet.wording import listing, quoted, quoted_listing, suggestion
+from evalsheet.wording import quoted, quoted_listing
 
-BATCH_RECORDS = 20_000
+BATCH_CHARACTERS = 2**20
+KEY_RECORDS = 1000
+"""The keys of JSON Lines are those of this many records."""
+
+Path = tuple[str, ...]
+"""The keys that lead to a value, through any nested objects."""
 
 
 def arrow_column(values: Iterable[Any]) -> pa.Array:
     """Values as an Arrow array: as text where their types are mixed, as 404 and "ok" are."""
     try:
+        if isinstance(values, list):  # the common kinds, without importing pandas
+            kinds = set(map(type, values))
+            if kinds == {str}:
+                return arrow.from_texts(values)
+            if kinds in ({int}, {float}):
+                return arrow.from_numpy(np.array(values, kinds.pop()))
         return pa.array(values, from_pandas=True)
     except (pa.ArrowException, OverflowError):
         return pa.array([_as_text(value) for value in values])
@@ -54,42 +59,73 @@ class ListTable(Table):
     def batches(self, columns: list[int]) -> Iterator[pa.RecordBatch]:
         yield _batch(self.columns[index] for index in columns)
 
-    def place(self, record: int) -> str:
-        return f"{self.noun} {record + self.first}"
+    def places(self, records: list[int]) -> list[str]:
+        return [f"{self.noun} {record + self.first}" for record in records]
+
+
+def _paths(records: list[Any]) -> list[Path]:
+    paths: list[Path] = []
+    for key in dict.fromkeys(itertools.chain.from_iterable(records)):
+        inner = [value for record in records if isinstance(value := record.get(key), dict)]
+        paths += [(key, *rest) for rest in _paths(inner)] or [(key,)]
+    return paths
+
+
+def _values(records: list[Any], path: Path) -> list[Any]:
+    values = [record.get(path[0]) for record in records]
+    for key in path[1:]:
+        values = [value.get(key) if isinstance(value, dict) else None for value in values]
+    return values
 
 
 class JsonLinesTable(Table):
     def __init__(self, source: Source, options: ReadOptions) -> None:
         self.source, self.options = source, options
-        self.header = _keys(self._parse(list(itertools.islice(self._lines(), 1000))), source)
+        records = itertools.chain.from_iterable(self._records())
+        self.paths = _paths(list(itertools.islice(records, KEY_RECORDS)))
+        self.header = [".".join(path) for path in self.paths]
+        if not self.header:
+            raise no_rows(source)
 
     def batches(self, columns: list[int]) -> Iterator[pa.RecordBatch]:
-        keys = [self.header[index] for index in columns]
-        lines = self._lines()
-        while records := self._parse(list(itertools.islice(lines, BATCH_RECORDS))):
-            yield _batch([record.get(key) for record in records] for key in keys)
+        for records in self._records():
+            yield _batch(_values(records, self.paths[index]) for index in columns)
 
-    def place(self, record: int) -> str:
-        return f"line {next(itertools.islice(self._lines(), record, None))[0]}"
-
-    def _lines(self) -> Iterator[tuple[int, str]]:
+    def places(self, records: list[int]) -> list[str]:
         with open_text(self.source, self.options) as file:
-            yield from ((at, line) for at, line in enumerate(file, 1) if not line.isspace())
+            lines = (number for number, line in enumerate(file, 1) if not line.isspace())
+            top = list(itertools.islice(lines, max(records) + 1))
+        return [f"line {top[record]}" for record in records]
 
-    def _parse(self, lines: list[tuple[int, str]]) -> list[dict[str, Any]]:
-        records = []
-        for number, line in lines:
-            try:
-                record = from_json(line)
-            except ValueError:
-                record = None
-            if not isinstance(record, dict):
-                raise EvalsheetError(
-                    f"{self.source.name}, line {number}: {quoted(line.strip())} is not a JSON "
-                    "object. JSON Lines has one whole object on each line."
-                )
-            records.append(record)
-        return records
+    def _records(self) -> Iterator[list[Any]]:
+        start = 1
+        with open_text(self.source, self.options) as file:
+            while lines := file.readlines(BATCH_CHARACTERS):
+                try:
+                    records = list(map(from_json, lines))
+                except ValueError:
+                    records = []
+                if set(map(type, records)) != {dict}:
+                    numbered = enumerate(lines, start)
+                    records = [self._record(*pair) for pair in numbered if not pair[1].isspace()]
+                yield records
+                start += len(lines)
+
+    def _record(self, number: int, line: str) -> dict[str, Any]:
+        if (record := _object_in(line)) is None:
+            raise EvalsheetError(
+                f"{self.source.name}, line {number}: {quoted(line.strip())} is not a JSON "
+                "object. JSON Lines has one whole object on each line."
+            )
+        return record
+
+
+def _object_in(line: str) -> dict[str, Any] | None:
+    try:
+        record = from_json(line.lstrip("\ufeff"))  # each of some concatenated files may have one
+    except ValueError:
+        return None
+    return record if isinstance(record, dict) else None
 
 
 def load_json(source: Source, options: ReadOptions) -> Any:
@@ -98,78 +134,33 @@ def load_json(source: Source, options: ReadOptions) -> Any:
     try:
         return from_json(text)
     except ValueError as error:
-        raise EvalsheetError(
-            f"{source.name}: not valid JSON: {error}. If it has one object on each line, "
-            "give it the suffix .jsonl."
-        ) from error
+        raise EvalsheetError(f"{source.name}: not valid JSON: {error}.") from error
 
 
-def open_json(source: Source, options: ReadOptions) -> Table:
-    """A list of records, which may be under a key."""
+def open_json(source: Source, options: ReadOptions, suggests_lines: bool) -> Table:
+    """Records, which may be under a key or one on each line, or else a list for each column."""
+    with open_text(source, options) as file:
+        top = list(itertools.islice(filter(str.strip, file), 2))
+    # Spark and Hugging Face write JSON Lines as .json, and pandas will write a list as .jsonl.
+    is_lines = not top or (len(top) == 2 and _object_in(top[0]) is not None)
+    if is_lines or (suggests_lines and not top[0].lstrip().startswith("[")):
+        return JsonLinesTable(source, options)
     content = load_json(source, options)
     entries = content if isinstance(content, dict) else {"": content}
-    lists = {
-        key: value
-        for key, value in entries.items()
-        if isinstance(value, list) and value and all(isinstance(item, dict) for item in value)
-    }
-    named = {key: rows for key, rows in lists.items() if known_names(list(rows[0]), options)}
-    if len(found := named or lists) != 1:
+    lists = {key: value for key, value in entries.items() if isinstance(value, list) and value}
+    tables = {key: rows for key, rows in lists.items() if set(map(type, rows)) == {dict}}
+    named = {key: rows for key, rows in tables.items() if known_names(list(rows[0]), options)}
+    if len(found := named or tables) == 1:
+        paths = _paths(records := next(iter(found.values())))
+        header, columns = [".".join(p) for p in paths], [_values(records, p) for p in paths]
+    elif not found and "" not in lists and len(set(map(len, lists.values()))) == 1:
+        header, columns = list(lists), list(lists.values())
+    else:
         held = f"has records under {quoted_listing(found)}" if found else "has no records"
         raise EvalsheetError(
             f"{source.name}: {held}. It needs one list of objects, as "
             'pandas writes with `to_json(orient="records")`.'
         )
-    [records] = found.values()
-    header = _keys(records, source)
-    columns = [[record.get(key) for record in records] for key in header]
+    if not header:
+        raise no_rows(source)
     return ListTable(source, header, columns, "record")
-
-
-def _keys(records: list[dict[str, Any]], source: Source) -> list[str]:
-    if not records:
-        raise no_rows(source)
-    return list(dict.fromkeys(itertools.chain.from_iterable(records)))
-
-
-def open_workbook(source: Source, options: ReadOptions) -> Table:
-    rows = _sheet(source, options)
-    at = find_header(rows, options)
-    header = [
-        str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell) for cell in rows[at]
-    ]
-    columns = [
-        [None if row[i] == "" else row[i] for row in rows[at + 1 :]] for i in range(len(header))
-    ]
-    table = ListTable(source, header, columns, "row", at + 2)
-    table.missing_hint = " A formula has no stored value until a spreadsheet program saves it."
-    return table
-
-
-def _sheet(source: Source, options: ReadOptions) -> list[list[Any]]:
-    """The cells of the sheet that is named, or of the only one that could hold predictions."""
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        with CalamineWorkbook.from_path(str(source.path)) as book:
-            if options.sheet and options.sheet not in book.sheet_names:
-                advice = suggestion(options.sheet, book.sheet_names)
-                raise EvalsheetError(f"{source.name}: no sheet {quoted(options.sheet)}. {advice}")
-            sheets = {
-                name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-                for name in ([options.sheet] if options.sheet else book.sheet_names)
-            }
-    except CalamineError as error:
-        raise EvalsheetError(f"{source.name}: not a readable workbook: {error}") from error
-    used = {name: rows for name, rows in sheets.items() if any(map(filled, rows))}
-    named = {
-        name: rows
-        for name, rows in used.items()
-        if known_names(rows[find_header(rows, options)], options)
-    }
-    if not (found := named or used):
-        raise no_rows(source)
-    if len(found) > 1:
-        choices = listing((f"`sheet: {name}`" for name in found), last="or")
-        raise EvalsheetError(f"{source.name}: several sheets could be meant. Add {choices}.")
-    return next(iter(found.values()))

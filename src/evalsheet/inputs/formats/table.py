@@ -3,10 +3,12 @@
 import io
 import lzma
 import zipfile
+import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import IO, Any
 
 import pyarrow as pa
@@ -16,6 +18,15 @@ from evalsheet.inputs.names import folded
 from evalsheet.inputs.sources import Source
 
 TITLE_ROWS = 50
+COMPRESSIONS = {
+    ".gz": "gzip",
+    ".gzip": "gzip",
+    ".bz2": "bz2",
+    ".zst": "zstd",
+    ".lz4": "lz4",
+    ".xz": "xz",
+    ".zip": "zip",
+}
 
 
 @dataclass(frozen=True)
@@ -24,6 +35,8 @@ class ReadOptions:
     sheet: str | None = None
     names: frozenset[str] = frozenset()
     """Column names, folded, that tell the header from a title above it."""
+    labels: frozenset[str] = frozenset()
+    """The classes that the config lists, which are no header."""
 
 
 class Table(ABC):
@@ -39,9 +52,26 @@ class Table(ABC):
     def batches(self, columns: list[int]) -> Iterator[pa.RecordBatch]:
         """The columns at those positions, in that order."""
 
+    def places(self, records: list[int]) -> list[str]:
+        """Where someone with the file open would find some records."""
+        return [f"row {record + 1}" for record in records]
+
     def place(self, record: int) -> str:
-        """Where someone with the file open would find a record."""
-        return f"row {record + 1}"
+        return self.places([record])[0]
+
+    def find(self, name: str) -> list[int]:
+        """The columns called `name`: exactly, or else in another case or spacing."""
+        exact, alike = self._positions
+        return exact.get(name) or alike.get(folded(name), [])
+
+    @cached_property
+    def _positions(self) -> tuple[dict[str, list[int]], dict[str, list[int]]]:
+        exact: dict[str, list[int]] = {}
+        alike: dict[str, list[int]] = {}
+        for index, name in enumerate(self.header):
+            exact.setdefault(name, []).append(index)
+            alike.setdefault(folded(name), []).append(index)
+        return exact, alike
 
 
 @contextmanager
@@ -54,6 +84,7 @@ def reading(source: Source) -> Iterator[None]:
         EOFError,
         UnicodeError,
         lzma.LZMAError,
+        zlib.error,
         zipfile.BadZipFile,
         pa.ArrowException,
     ) as error:
@@ -72,19 +103,21 @@ def wrong_encoding(source: Source) -> EvalsheetError:
 def open_bytes(source: Source) -> IO[bytes]:
     """The file's content, decompressed if its suffix says so."""
     assert source.path
-    if source.path.suffix == ".xz":  # Arrow knows the other compressions
+    compression = COMPRESSIONS.get(source.path.suffix.lower())
+    if compression == "xz":
         return lzma.open(source.path)
-    if source.path.suffix == ".zip":
+    if compression == "zip":
         archive = zipfile.ZipFile(source.path)
-        if len(archive.namelist()) != 1:
+        names = [n for n in archive.namelist() if not (n.endswith("/") or "__MACOSX/" in n)]
+        if len(names) != 1:
             raise EvalsheetError(f"{source.name}: holds several files. Unpack it, and name one.")
-        return archive.open(archive.namelist()[0])
-    return pa.input_stream(source.path)
+        return archive.open(names[0])
+    return pa.input_stream(source.path, compression)
 
 
-def open_text(source: Source, options: ReadOptions) -> IO[str]:
+def open_text(source: Source, options: ReadOptions, errors: str = "strict") -> IO[str]:
     encoding = "utf-8-sig" if options.encoding == "utf-8" else options.encoding
-    return io.TextIOWrapper(open_bytes(source), encoding, newline="")
+    return io.TextIOWrapper(open_bytes(source), encoding, errors, newline="")
 
 
 def known_names(row: Sequence[Any], options: ReadOptions) -> int:
@@ -96,9 +129,9 @@ def filled(row: Sequence[Any]) -> int:
 
 
 def find_header(rows: Sequence[Sequence[Any]], options: ReadOptions) -> int:
-    """The first row with the most expected names, or else the first that is about full."""
+    """The first row with two expected names, or with one, or else the first that is about full."""
     top = rows[:TITLE_ROWS]
-    known = [known_names(row, options) for row in top]
+    known = [min(known_names(row, options), 2) for row in top]
     if max(known):
         return known.index(max(known))
     widest = max(map(filled, top))
