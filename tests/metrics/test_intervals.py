@@ -71,6 +71,21 @@ def test_certain_scores_leave_room_for_a_certain_error():
     assert mild.metric("log_loss").high < 36 / 100
 
 
+def test_one_group_that_outweighs_the_rest_is_one_observation():
+    rows = {"y_true": [1] * 5, "y_pred": [1, 1, 0, 1, 0], "patient": [1, 1, 1, 2, 3]}
+    frame = pd.DataFrame(rows | {"w": [1e4] * 3 + [1, 1]})
+    row = evaluate(frame, {"weight": "w", "group": "patient"}, classes=[0, 1]).metric("recall")
+    assert row.high - row.low > 0.8
+
+
+def test_weighing_a_whole_class_up_leaves_each_classs_own_rate_alone():
+    frame = binary_frame().assign(w=lambda own: np.where(own.y_true, own.w, own.w * 1e6))
+    heavy, light = (evaluate(own, {"weight": "w"}) for own in (frame, binary_frame()))
+    for label in (0, 1):
+        found, expected = (own.metric("specificity", label=label) for own in (heavy, light))
+        assert (found.low, found.high) == close((expected.low, expected.high), 1e-7)
+
+
 def test_weights_that_sum_to_the_rows_are_still_weights():
     frame = pd.DataFrame({"y_true": [1] * 40, "y_pred": [1, 1, 0, 0] * 10, "w": [0.25, 1.75] * 20})
     row = evaluate(frame, {"weight": "w"}).metric("recall")

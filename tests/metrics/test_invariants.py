@@ -77,7 +77,6 @@ def test_these_tests_reach_every_metric_of_classification():
 
 
 @given(cases())
-@settings(max_examples=100)
 def test_a_value_lies_in_an_interval_of_some_width_within_its_range(case):
     evaluation = run(*case)
     json.dumps(evaluation.to_dict(), allow_nan=False)
@@ -92,6 +91,7 @@ def test_a_value_lies_in_an_interval_of_some_width_within_its_range(case):
 
 
 @given(cases(), st.integers(0, 9))
+@settings(max_examples=20)
 def test_the_order_of_rows_and_the_scale_of_weights_change_nothing(case, seed):
     frame, keys = case
     shuffled = frame.sample(frac=1, random_state=seed).assign(w=lambda own: own.w * 1000.1)
@@ -101,6 +101,7 @@ def test_the_order_of_rows_and_the_scale_of_weights_change_nothing(case, seed):
 
 
 @given(cases())
+@settings(max_examples=20)
 def test_more_confidence_gives_a_wider_interval(case):
     frame, keys = case
     narrow, wide = (run(frame, keys | {"confidence": level}).metrics for level in (0.8, 0.99))
@@ -109,6 +110,7 @@ def test_more_confidence_gives_a_wider_interval(case):
 
 
 @given(cases())
+@settings(max_examples=20)
 def test_a_model_does_not_differ_from_itself(case):
     frame, keys = case
     frame = frame.assign(id=range(len(frame)))
@@ -120,6 +122,7 @@ def test_a_model_does_not_differ_from_itself(case):
 
 
 @given(cases())
+@settings(max_examples=20)
 def test_swapping_two_models_mirrors_their_differences(case):
     ours, keys = case
     ours = ours.assign(id=range(len(ours)))

@@ -11,7 +11,7 @@ import numpy as np
 
 from evalsheet.arrays import Array, distinct
 from evalsheet.tally.outcomes import TN, Outcomes
-from evalsheet.tally.units import Spread, Units, dot
+from evalsheet.tally.units import Spread, Units
 
 
 class Influence(Protocol):
@@ -64,14 +64,25 @@ class ClassInfluence:
         return self.outcomes.units
 
     def spread(self) -> Spread:
-        units, size, classes = self.units, self.outcomes.size, len(self.negative)
-        usual = (size[self.unit] * self.negative[self.label]) if self.negative.any() else 0.0
-        actual, usual = (usual + self.extra) ** 2, usual**2
-        variance = np.bincount(self.label, units.square[self.unit] * (actual - usual), classes)
-        fourth = np.bincount(self.label, units.fourth[self.unit] * (actual**2 - usual**2), classes)
-        variance = variance + self.negative**2 * dot(units.square, size**2)
-        fourth = fourth + self.negative**4 * dot(units.fourth, (size**2) ** 2)
-        return Spread(variance.clip(0), fourth.clip(0))
+        units, classes = self.units, len(self.negative)
+        squared = (self.outcomes.size[self.unit] * self.negative[self.label] + self.extra) ** 2
+        variance = np.bincount(self.label, units.square[self.unit] * squared, classes)
+        fourth = np.bincount(self.label, units.fourth[self.unit] * squared**2, classes)
+        if self.negative.any():
+            size = self.outcomes.size**2
+            variance = variance + self.negative**2 * self._without_entry(units.square * size)
+            fourth = fourth + self.negative**4 * self._without_entry(units.fourth * size**2)
+        return Spread(variance, fourth)
+
+    def _without_entry(self, per_unit: Array) -> Array:
+        """For each class, the total over the units that have no entry for it."""
+        total, classes = per_unit.sum(), len(self.negative)
+        rest = total - np.bincount(self.label, per_unit[self.unit], classes)
+        # Where heavy units leave little, the subtraction has lost its digits.
+        has_rest = np.bincount(self.label, minlength=classes) < len(per_unit)
+        for code in np.flatnonzero(has_rest & (rest < 1e-6 * total)):
+            rest[code] = np.delete(per_unit, self.unit[self.label == code]).sum()
+        return rest * has_rest
 
     def summed(self) -> UnitInfluence:
         """The influence on the sum of the classes' estimates."""

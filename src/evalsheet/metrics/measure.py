@@ -13,9 +13,6 @@ from evalsheet.metrics.influence import Influence
 from evalsheet.results import Average
 from evalsheet.tally.units import Spread
 
-PRIOR_UNITS = 1.0
-"""How many units' worth of trust the support gets, against the estimated variance."""
-
 Kind = Average | Literal["class"] | None
 Wanted = Callable[[str, Kind], bool]
 
@@ -65,8 +62,9 @@ class Measure:
         unseen, (variance, fourth) = self.unseen / self.width, self.spread
         estimated = ratio(share * (1 - share) + unseen, variance / self.width**2 + unseen**2)
         # A variance that rests on few units is too often too small: lean on the support then.
-        contributors = ratio(variance**2, fourth, np.inf)
-        trust = 1 - PRIOR_UNITS / (contributors + PRIOR_UNITS)
+        # One unit that outweighs the rest shows no spread at all, so it does not count.
+        contributors = np.minimum(ratio(variance**2, fourth, np.inf), (self.support - 1).clip(0))
+        trust = contributors / (contributors + 1)
         informative = (variance > 1e-26 * self.width**2) & (estimated > 1e-6)
         blend = np.where(informative, estimated, 1) ** trust * self.support ** (1 - trust)
         return np.where(informative, blend, self.support)
