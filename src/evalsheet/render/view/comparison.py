@@ -46,17 +46,18 @@ def differences(run: Lookup) -> Iterator[Table]:
     for row in paired[:MOST_IN_FULL]:
         gaps = {full_title(run, m): gap for m in metrics if (gap := run.difference(m, row.model))}
         caption = f"{quoted(row.model)} minus {quoted(row.baseline)}"
-        yield _forest(caption, "Measure", gaps, f"{row.basis} {_right_alone(row)}".strip())
+        yield _forest(caption, "Measure", gaps, f"{row.basis} {_right_alone(run, row)}".strip())
     headline = run.results.headline
     rest = {r.model: g for r in paired[MOST_IN_FULL:] if (g := run.difference(headline, r.model))}
     yield _forest(f"Other models' {run.title(headline)}, minus the baseline's", "Model", rest, "")
 
 
-def _right_alone(row: Comparison) -> str:
+def _right_alone(run: Lookup, row: Comparison) -> str:
     if row.only_model_right is None or row.only_baseline_right is None:
         return ""
+    noun = "row" if run.results.unit == "group" else run.results.unit
     return (
-        f"Only {quoted(row.model)} is right on {counted(row.only_model_right, 'row')}, and only "
+        f"Only {quoted(row.model)} is right on {counted(row.only_model_right, noun)}, and only "
         f"{quoted(row.baseline)} on {row.only_baseline_right:,}."
     )
 

@@ -68,8 +68,9 @@ def checks(run: Lookup) -> Iterator[Table]:
 
 def accounts(run: Lookup) -> Iterator[Table]:
     lines = [(model, row) for model in run.results.models for row in model.accounts]
+    noun = {"spans": "sentence", "detection": "detection"}.get(run.results.task, "row")
     yield Table(
-        "Where every row went",
+        f"Where every {noun} went",
         ["Model", "Split", "Source", "Read", "Used", "Dropped", "Skipped"],
         [
             [

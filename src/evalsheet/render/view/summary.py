@@ -125,13 +125,16 @@ def _verdict(results: Results, own: list[Finding]) -> Verdict:
 
 
 def _settings(run: Lookup) -> dict[str, str]:
-    results = run.results
+    results, costs = run.results, run.results.provenance.config.get("costs")
     settings = {
         "Domain": results.domain.replace("_", " "),
         "Beta": f"{results.beta:g}" if results.beta and results.headline == "f_beta" else None,
         "Averaging": results.averaging,
         "Positive class": results.positive,
         "Threshold": threshold_of(run, run.subject.name),
+        "Costs": costs
+        and "{false_positive:g} for a false alarm, {false_negative:g} for a miss".format(**costs),
+        "Least IoU": "0.5, for precision and recall" if results.task == "detection" else None,
     }
     return {name: value for name, value in settings.items() if value is not None}
 
