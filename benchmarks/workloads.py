@@ -146,9 +146,12 @@ def detection(folder, images):
     return {"predictions": "test.json", "truth": "truth.json", "task": "detection"}
 
 
-def shards(folder, rows, scores=True):
+def shards(folder, rows, kind):
+    """`kind` is "labels", "scores" or "scores with ids"."""
     (folder / "test").mkdir(exist_ok=True)
     for seed, start in enumerate(range(0, rows, SHARD_ROWS)):
-        columns = (scored if scores else labelled)(min(SHARD_ROWS, rows - start), seed=seed)
+        numbers = np.arange(start, min(start + SHARD_ROWS, rows))
+        columns = (labelled if kind == "labels" else scored)(len(numbers), seed=seed)
+        columns |= {"id": numbers} if kind == "scores with ids" else {}
         save(columns, folder / "test" / f"{seed}.parquet")
     return {"predictions": "test"}

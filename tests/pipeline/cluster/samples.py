@@ -73,10 +73,10 @@ class Inline:
     def run(self, *_, **__):
         return {}
 
-    def submit(self, task, *futures, pure):
+    def submit(self, task, *futures, key):
         inputs, future = [future.result() for future in futures], Future()
         before = pickle.dumps(inputs)
         future.set_result(task(*inputs))
-        assert pickle.dumps(inputs) == before, f"{task.__name__} changed its inputs"
+        assert pickle.dumps(inputs) == before, f"{key} changed its inputs"
         self.tasks += 1
         return future

@@ -15,7 +15,7 @@ from evalsheet.pipeline.cluster.shards import _read
 from evalsheet.pipeline.cluster.workers import Held, Workers
 from tests.pipeline.cluster.samples import Inline, binary, both_ways, write_shards
 
-pytest.importorskip("distributed")
+distributed = pytest.importorskip("distributed")
 
 
 @settings(max_examples=8)
@@ -141,4 +141,13 @@ def test_a_worker_must_find_the_clients_file(write):
 def test_a_worker_with_another_version_is_refused(shards, monkeypatch):
     monkeypatch.setattr(Inline, "run", lambda *_, **__: {"old": "0.0.0"})
     with pytest.raises(EvalsheetError, match=r"The worker old has evalsheet 0\.0\.0"):
+        evalsheet.evaluate(shards(binary(40)), client=Inline())
+
+
+def test_a_task_that_kills_every_worker_is_named(shards, monkeypatch):
+    def submit(*_, key):
+        raise distributed.KilledWorker(key, None, 3)
+
+    monkeypatch.setattr(Inline, "submit", submit)
+    with pytest.raises(EvalsheetError, match=r"the task read-\w+ died.*smaller shards"):
         evalsheet.evaluate(shards(binary(40)), client=Inline())

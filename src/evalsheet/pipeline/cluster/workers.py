@@ -3,6 +3,7 @@
 import functools
 import math
 import pickle
+import uuid
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
@@ -42,8 +43,8 @@ class Workers:
     def submit(self, function: Callable[..., Any], *inputs: Future, **constants: Any) -> Future:
         # Bound beforehand, or Dask would search the constants for tasks and rebuild them.
         task = functools.partial(_call, functools.partial(function, **constants))
-        functools.update_wrapper(task, function, ("__name__",), ())
-        return self.client.submit(task, *inputs, pure=False)
+        key = f"{function.__name__.strip('_')}-{uuid.uuid4().hex}"  # a name for Dask's dashboard
+        return self.client.submit(task, *inputs, key=key)
 
     def fetch(self, futures: Sequence[Future]) -> list[Any]:
         """In order, so that of several errors the first is raised, as in a local run."""
