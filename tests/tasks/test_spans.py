@@ -242,6 +242,7 @@ def test_the_interval_is_over_sentences(run):
         (NER, {"test.txt": "a 0 0\n"}, "not their ids"),
         (NER, {"test.txt": "a B-A O\nO B-A\nc O O\n"}, "line 2: 2 columns"),
         (NER, {"test.txt": "B-A\n"}, "one column"),
+        (NER, {"test.txt": "I O\nsaw O\nRome B-A\n"}, "one column of tags"),
         (NER, {"test.txt": "\n"}, "no rows"),
         (NER, {"test.txt": "a O B-A\n"}, "mark no span"),
         (NER, {"test.txt": b"\xe9 B-A B-A\n"}, "encoding"),

@@ -32,6 +32,13 @@ class Conll:
     def width(self) -> int:
         return int((self.last - self.first).min()) + 1
 
+    def has_one_tag(self) -> bool:
+        """Whether the lines hold a tag alone, or a token and a tag."""
+        if self.width != 2:
+            return self.width == 1
+        firsts = [word.decode() for word in self.words[self.first[:100]]]
+        return 2 * sum(is_tag(word) or word.isdigit() for word in firsts) < len(firsts)
+
     def column(self, index: int) -> list[bytes]:
         """Counted from the end if negative, since a token may hold spaces."""
         return self.words[(self.last + 1 if index < 0 else self.first) + index].tolist()

@@ -70,10 +70,10 @@ def read_sentences(config: Config, data: Any, columns: Columns, *roles: str) -> 
 
 def _from_conll(config: Config, source: Source, roles: tuple[str, ...]) -> Sentences:
     conll = read_conll(source, read_options(config))
-    if conll.width < len(roles):
+    if len(roles) == 2 and conll.has_one_tag():
         raise EvalsheetError(
-            f"{source.name}: has one column. End each line with the true tag and the predicted "
-            "one, or name a file of true tags under `truth`."
+            f"{source.name}: has one column of tags. End each line with the true tag and the "
+            "predicted one, or name a file of true tags under `truth`."
         )
 
     def place(token: int) -> str:
