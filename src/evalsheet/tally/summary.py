@@ -22,6 +22,8 @@ POOLED = -2
 """The key of the ranking of all classes' scores together, for the micro average."""
 DECILES = tuple(np.arange(1, 10) / 10)
 THREADS = min(os.cpu_count() or 1, 4)
+MOST_THREADED_SCORES = 20_000_000
+"""Other threads cannot reuse the memory that a part gives up, so they would double the peak."""
 
 T = TypeVar("T")
 
@@ -79,8 +81,9 @@ def summarise(parts: list[Rows], recipe: Recipe, rule: StepRule) -> Summaries:
         return tally_rows(rows, recipe)
 
     indices = range(len(parts))
+    scores = sum(rows.scores.size for rows in parts if rows.scores is not None)
     # Many small slices are Python's work, which threads only slow down.
-    in_parallel = len(parts) > 1 and not recipe.slicings
+    in_parallel = len(parts) > 1 and not recipe.slicings and scores <= MOST_THREADED_SCORES
     tallies = merge((in_threads if in_parallel else map)(tally_part, indices), recipe)
     parts.clear()
     summaries = {}
