@@ -125,7 +125,7 @@ def multilabel_labels(random, labels, cuts):
     return sliced(random, table, **MULTILABEL | {"columns": columns})
 
 
-def scenario(table, title, check=None):
+def scenario(table, title, check="sound"):
     """List a function that makes a config from a random generator."""
 
     def add(make):

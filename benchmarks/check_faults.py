@@ -207,6 +207,13 @@ def clearly_weak_slice(random):
     return weak_slice(random, 0.75)
 
 
+@scenario(FAULTS, "Macro recall 0.75 against 0.9, on 180 rows of 5 classes", "slice-gap")
+def weak_slice_of_classes(random):
+    test = with_slices(random, {"y_true": np.arange(1000) % 5})
+    is_wrong = random.random(1000) > np.where(test["site"] == "b", 0.75, 0.9)
+    return config(test | {"y_pred": (test["y_true"] + is_wrong) % 5}, slices=["sex", "site"])
+
+
 @scenario(LIMITS, "Recall 0.83 against 0.9, on 180 positives, among 10 slices", "slice-gap")
 def slightly_weak_slice(random):
     return weak_slice(random, 0.83)

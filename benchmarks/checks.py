@@ -66,7 +66,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=300, help="for each scenario")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--only", default="", help="scenarios with this in their title or check")
+    parser.add_argument("--only", default="", help="part of a title or a check, or `sound`")
     options = parser.parse_args()
     faults, sound, limits = (
         {title: own for title, own in table.items() if options.only in f"{title} {own[0]}"}

@@ -307,6 +307,14 @@ def test_one_hard_patient_is_no_slice_gap(columns, status):
     assert finding(case | {"columns": columns}, "slice-gap").status == status
 
 
+@pytest.mark.parametrize(("misses", "status"), [(1, "passed"), (8, "flagged")])
+def test_one_row_of_a_class_does_not_make_a_slice_gap(misses, status):
+    rest = {("x", c, c): 970 for c in "abc"} | {("x", c, d): 30 for c, d in ("ab", "bc", "ca")}
+    rows = rest | {("y", "a", "a"): 500, ("y", "b", "b"): 500, ("y", "c", "a"): misses}
+    case = repeated("site y_true y_pred", rows, slices=["site"], checks={"slice-gap": {"gap": 0.1}})
+    assert finding(case, "slice-gap").status == status
+
+
 def test_another_mix_of_classes_is_no_slice_gap():
     hard = {(site, "c", guess): 50 for site in "xy" for guess in "ca"}
     rows = hard | {("x", "a", "a"): 200, ("x", "b", "b"): 200}

@@ -15,7 +15,7 @@ from benchmarks.check_data import config
 from benchmarks.check_faults import FAULTS, LIMITS
 from benchmarks.check_sound import SOUND
 from evalsheet.checks import CHECKS
-from evalsheet.checks.chance import at_least, rates_differ, together
+from evalsheet.checks.chance import at_least, rates_differ, sum_exceeds, together
 from tests.checks.cases import counts, finding, scores
 
 NOTE, WARNING = counts(700, 10, 10, 300), counts(36, 2, 9, 403)
@@ -150,6 +150,12 @@ def test_the_bound_is_never_under_the_binomial_tail(successes, failures, chance)
 def test_the_g_test_equals_scipy_s(a, b, c, d):
     expected = chi2_contingency([[a, b], [c, d]], correction=False, lambda_="log-likelihood").pvalue
     assert rates_differ(a / (a + b), a + b, c / (c + d), c + d) == pytest.approx(expected, rel=1e-5)
+
+
+@pytest.mark.parametrize("errors", [45, 55, 70])
+def test_equal_samples_add_up_to_a_binomial(errors):
+    found = sum_exceeds(np.full(3, errors / 300), np.full(3, 0.1), np.full(3, 100))
+    assert binom.sf(errors, 300, 0.1) < found < binom.sf(errors - 1, 300, 0.1)
 
 
 def test_thousands_of_labels_do_not_overflow():

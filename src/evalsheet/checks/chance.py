@@ -3,6 +3,10 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
+from evalsheet.arrays import Array
+
 
 def _divergence(share: float, expected: float) -> float:
     expected = min(max(expected, 1e-300), 1 - 1e-16)
@@ -28,6 +32,20 @@ def rates_differ(one: float, one_size: float, other: float, other_size: float) -
     pooled = (one * one_size + other * other_size) / (one_size + other_size)
     half_g = one_size * _divergence(one, pooled) + other_size * _divergence(other, pooled)
     return math.erfc(math.sqrt(half_g))
+
+
+def sum_exceeds(seen: Array, expected: Array, sizes: Array) -> float:
+    """About the chance that rates on samples of these sizes add up to as much as those seen.
+
+    By the saddlepoint, which knows that one error in a sample of one is no great surprise.
+    """
+    excess, variance = np.sum(seen - expected), np.sum(expected * (1 - expected) / sizes)
+    if excess <= 0 or variance <= 0:
+        return 1.0
+    tilt = excess / variance * np.geomspace(1e-3, 10, 80)[:, None]
+    logs = np.log(expected + (1 - expected) * np.exp(-tilt / sizes) + 1e-300)
+    surprise = np.max(tilt[:, 0] * np.sum(seen - 1) - np.sum(logs * sizes, axis=1))
+    return math.erfc(math.sqrt(max(surprise, 0))) / 2
 
 
 def together(chances: Sequence[float]) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 
 from evalsheet.arrays import Array, ratio
 from evalsheet.checks.case import Case
-from evalsheet.checks.chance import rates_differ
+from evalsheet.checks.chance import rates_differ, sum_exceeds
 from evalsheet.checks.check import Outcome, check, flagged, not_checked, passed
 from evalsheet.metrics import catalogue
 from evalsheet.metrics.from_counts import CountMetrics
@@ -90,10 +90,10 @@ def _gaps(case: Case) -> Iterator[Gap]:
             if positive is not None:
                 shared &= np.arange(len(shared)) == positive
             if shared.any():
-                ours, theirs = (_mean(rates, shared) for rates in (own, rest))
+                own, rest = (Rates(*(line[shared] for line in rates)) for rates in (own, rest))
                 is_part = positive is None and shared.sum() < np.count_nonzero(whole.weight)
                 rate = f"{name} over the classes on both sides" if is_part else name
-                yield Gap(rates_differ(*ours, *theirs), rate, ours[0], theirs[0], card)
+                yield Gap(_p_value(own, rest), rate, own.value.mean(), rest.value.mean(), card)
 
 
 def _rates(case: Case, card: Scorecard, formula: catalogue.Ratio) -> Rates:
@@ -109,11 +109,14 @@ def _without(whole: Rates, part: Rates) -> Rates:
     return Rates(value, weight, whole.size * ratio(weight, whole.weight, 0))
 
 
-def _mean(rates: Rates, shared: Array) -> tuple[float, float]:
-    """The mean rate over some classes, and the size of one sample that would be as certain."""
-    return float(rates.value[shared].mean()), float(
-        shared.sum() ** 2 / np.sum(1 / rates.size[shared])
-    )
+def _p_value(own: Rates, rest: Rates) -> float:
+    """Two-sided, for a slice whose mean rate is the lower one."""
+    if len(own.value) == 1:
+        return rates_differ(own.value[0], own.size[0], rest.value[0], rest.size[0])
+    share = own.size / (own.size + rest.size)
+    pooled = (share * own.value + (1 - share) * rest.value).clip(0, 1)
+    # The pooled rate holds the slice too, which keeps the two closer than the slice's size would.
+    return min(2 * sum_exceeds(1 - own.value, 1 - pooled, own.size / (1 - share)), 1.0)
 
 
 @check(
