@@ -63,7 +63,7 @@ def print_feature(name, out):
     writer, size, document, options = FEATURES[name]
     configs = [workloads.prepared(writer, rows, **options) for rows in (size, 10 * size)]
     formats = ["--format", document] if document else []
-    usual, large = (timing.report(config, out, *formats) for config in configs)
+    usual, large = (timing.report(config, out, *formats, watch=True) for config in configs)
     api = workloads.apart(api_seconds, configs, document, out)
     seconds = (f"{value:.2f}" for value in (usual.cpu, large.cpu, *api))
     timing.print_row(

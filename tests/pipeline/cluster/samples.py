@@ -41,11 +41,10 @@ def write_shards(frame, folder, number):
 
 
 def assert_same(ours, local):
-    one, other = (
-        evaluation.to_frame().astype({"slice": str}).drop(columns=["low", "high", "method"])
-        for evaluation in (ours, local)
-    )
+    one, other = (evaluation.to_frame().astype({"slice": str}) for evaluation in (ours, local))
+    ends, other_ends = (np.array([f.pop("low"), f.pop("high")], float) for f in (one, other))
     pd.testing.assert_frame_equal(one, other, rtol=1e-11, atol=1e-13)
+    assert not np.any(np.abs(ends - other_ends) > 0.05 * np.diff(other_ends, axis=0) + 1e-12)
     assert ours.thresholds == local.thresholds
     assert ours.notes == local.notes
     assert ours.models[0].accounts == local.models[0].accounts

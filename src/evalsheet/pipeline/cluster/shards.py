@@ -1,6 +1,6 @@
 """Read shards on a cluster's workers. The client learns what they hold, but not their rows."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -46,7 +46,7 @@ class Header(Table):
     def __init__(self, table: Table) -> None:
         self.source, self.header = table.source, table.header
 
-    def batches(self, columns: list[int]) -> Iterator[Any]:
+    def batches(self, columns: list[int]) -> Generator[Any, None, None]:
         raise TypeError(f"The rows of {self.source.name} are on the workers.")
 
 
