@@ -37,6 +37,7 @@ def test_arrays_are_matched_by_position(kind):
     ("arguments", "message"),
     [
         ({}, "Pass `y_pred`"),
+        ({"y_pred": np.ones((2, 1, 1))}, "one row of values"),
         ({"y_pred": [1]}, "differ in length"),
         ({"y_score": [[0.1, 0.9], [0.8, 0.2]]}, "Pass `classes`"),
         ({"y_pred": [1, 0], "domian": "fraud"}, "Did you mean “domain”"),
@@ -128,3 +129,10 @@ assert state() == before
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_a_matrix_of_truth_needs_no_other_word():
+    truth, scores = np.array([[1, 0], [0, 1], [1, 1]]), [[0.9, 0.6], [0.2, 0.7], [0.4, 0.8]]
+    assert evalsheet.evaluate_arrays(truth, y_score=scores).metric().value == pytest.approx(
+        metrics.f1_score(truth, np.array(scores) >= 0.5, average="macro")
+    )

@@ -44,6 +44,8 @@ def evaluate_arrays(
     arrays = {"truth": y_true, "prediction": y_pred, "score": y_score, "weight": sample_weight}
     if y_pred is None and y_score is None:
         raise EvalsheetError("Pass `y_pred`, `y_score` or both.")
+    if _is_matrix(y_true):
+        keys = {"task": "multilabel"} | keys
     data: dict[str, Any] = {}
     columns: dict[str, Any] = {}
     for role, values in arrays.items():
@@ -56,11 +58,17 @@ def evaluate_arrays(
             columns[role] = {label: f"{role} {label}" for label in lines}
     if len(lengths := {len(column) for column in data.values()}) > 1:
         raise EvalsheetError(f"The arrays differ in length: {sorted(lengths)}.")
-    task = {"task": "multilabel"} if isinstance(columns["truth"], dict) else {}
-    return evaluate({"predictions": pa.table(data), "columns": columns} | task | keys)
+    return evaluate({"predictions": pa.table(data), "columns": columns} | keys)
+
+
+def _is_matrix(values: Any) -> bool:
+    shape = getattr(values, "shape", ())
+    return len(shape) == 2 and shape[1] > 1
 
 
 def _column(values: Any) -> pa.Array:
+    if not hasattr(values, "__len__") or getattr(values, "ndim", 1) not in (1, 2):
+        raise EvalsheetError("Each array must have one value, or one row of values, per case.")
     return arrow_column(np.asarray(values).ravel() if hasattr(values, "shape") else list(values))
 
 
@@ -68,9 +76,11 @@ def _matrix_columns(role: str, values: Any, keys: Mapping[str, Any]) -> dict[str
     """A matrix's columns by class, or None if `values` is one column."""
     if hasattr(values, "toarray"):
         values = values.toarray()
-    shape: Any = np.shape(values) if role == "score" else getattr(values, "shape", ())
-    if len(shape) < 2 or shape[1] == 1:
+    if role == "score" and not hasattr(values, "shape"):
+        values = np.asarray(values)
+    if not _is_matrix(values):
         return None
+    shape = values.shape
     names = getattr(values, "columns", keys.get("classes"))
     if names is None and (role != "score" or keys.get("task") == "multilabel"):
         names = range(shape[1])

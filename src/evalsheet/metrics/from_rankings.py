@@ -77,7 +77,6 @@ class RankingMetrics:
         self.problem = summary.recipe.problem
         self.needs_rows = by_row or len(self.steps) > 1
         self.units = Units.of(summary.rows) if self.needs_rows and summary.rows else Units.plain(0)
-        self._cells: dict[bool, list[Array]] = {}
 
     def measures(self, wanted: Wanted) -> Iterator[Measure]:
         kinds: list[Kind] = ["class", "macro", "weighted"]
@@ -97,14 +96,14 @@ class RankingMetrics:
 
     def cells(self, pooled: bool = False) -> list[Array]:
         """For each class, each row's place in a flattened table of influences."""
-        if pooled not in self._cells:
+        if pooled not in self.summary.places:
             assert self.summary.rows is not None
-            self._cells[pooled] = [
+            self.summary.places[pooled] = [
                 row_cells(self.summary.steps[POOLED if pooled else code], scores, is_positive)
                 for code, scores, is_positive in ranked(self.summary.rows, self.summary.recipe)
                 if code >= 0
             ]
-        return self._cells[pooled]
+        return self.summary.places[pooled]
 
     def _by_class(
         self, name: str, formula: Callable[[Steps], Ranked]

@@ -4,7 +4,7 @@ import numpy as np
 
 from evalsheet.config import Config
 from evalsheet.tally.summary import Summary
-from evalsheet.wording import counted, quoted_listing
+from evalsheet.wording import counted, quoted, quoted_listing
 
 
 def averaging_conventions(config: Config, summary: Summary) -> list[str]:
@@ -53,6 +53,10 @@ def classification_conventions(config: Config, summaries: list[Summary]) -> list
             "Weights are sampling weights, and apply to every metric and curve. Rows of weight "
             "zero count as dropped."
         )
+    if subject.cells and subject.cells.group is not None:
+        groups = counted(len(np.unique(subject.cells.group)), "group")
+        column = quoted(config.predictions[0].columns.group or "")
+        said.insert(0, f"The column {column} divides the test rows into {groups}.")
     if any(model.columns.fold for model in config.predictions):
         said.append("The headline pools the counts of all folds.")
     return said

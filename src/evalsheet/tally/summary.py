@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from evalsheet.arrays import Array
 from evalsheet.inputs.rows import Rows
 from evalsheet.tally.boxes import Matches
 from evalsheet.tally.facts import Facts
@@ -43,6 +44,8 @@ class Summary:
     """Of the tags, in the spans task."""
     matches: Matches | None = None
     """Of the boxes, in the detection task."""
+    places: dict[bool, list[Array]] = field(default_factory=dict, compare=False)
+    """Where the rows fall among the steps: found once, however many models are compared."""
 
     @property
     def class_steps(self) -> dict[int, Steps]:

@@ -194,8 +194,11 @@ def _reliability(run: Lookup) -> Iterator[tuple[str, Chart]]:
         )
         is_top_class = run.results.task == "multiclass"
         x_label = "Probability of the top class" if is_top_class else "Predicted probability"
-        guides = [Guide([0, 1], [0, 1])]
-        yield "reliability", Chart("Reliability", caption, x_label, "Observed rate", series, guides)
+        # A rare class keeps every point near zero.
+        top = max(max(*line.x, *(high for _, high in line.spread or [])) for line in series)
+        span = 0, min(1, 1.1 * top) or 1
+        guides, labels = [Guide([*span], [*span])], (x_label, "Observed rate")
+        yield "reliability", Chart("Reliability", caption, *labels, series, guides, span, span)
 
 
 def _scores(run: Lookup) -> Iterator[tuple[str, Chart]]:
