@@ -172,6 +172,8 @@ def test_long_numeric_ids_in_a_workbook_match_those_in_a_csv(read):
         ("test.csv", "", "holds no rows"),
         ("test.jsonl", "\n", "holds no rows"),
         ("test.json", "", "holds no rows"),
+        ("test.csv", ",,\n", "no column of true labels"),
+        ("test.jsonl", JSON_LINES.replace("0.2", "[0.8, 0.2]"), "line 2"),
         ("test.json", "[{}]", "holds no rows"),
         ("test.json", "[1, 2]", "has no records"),
         ("test.json", '[{"y_true": 1', "not valid JSON"),

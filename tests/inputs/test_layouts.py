@@ -374,6 +374,19 @@ def test_a_class_that_first_occurs_late_keeps_its_column(read, monkeypatch, pref
     assert_figures(read(content, score_type="logit"), {"accuracy": 0.75})
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "label,pred,prob\n" + "1,1,.9\n" * 20 + "0,1,.8\n" * 20 + "0,0,.2\n" * 40,
+        "label,prediction\n" + "0,0.0\n" * 40 + "0,.8\n" * 20 + "1,.9\n" * 20,
+    ],
+    ids=["descending", "ascending"],
+)
+def test_a_file_sorted_by_score_is_not_judged_by_its_top(read, monkeypatch, content):
+    monkeypatch.setattr("evalsheet.inputs.sample.SAMPLE_ROWS", 30)
+    assert_figures(read(content), {"accuracy": 0.75, "roc_auc": 1})
+
+
 def test_a_feature_that_ends_like_a_class_is_no_score(read):
     evaluation = read("label,pred,pred_time_ms\ns,s,.3\nt,s,.2\n", positive="s")
     assert "roc_auc" not in {estimate.metric for estimate in evaluation.metrics}

@@ -1,5 +1,9 @@
 """Input past a limit is refused before it is held, and plain labels are never held."""
 
+import lzma
+import subprocess
+import sys
+
 import pytest
 
 from evalsheet.config import load_config
@@ -28,6 +32,14 @@ def test_the_refusal_comes_before_the_rest_is_read(read, monkeypatch):
     monkeypatch.setattr("evalsheet.inputs.shard.CHUNK_ROWS", 1000)
     content = rows("y_true,y_pred", "r{0},{1}", 8 * MOST_CLASSES) + "a ragged row\n"
     assert_says(refusal(read, content), "more than 25,000 different labels")
+
+
+def test_the_process_ends_after_a_refusal_in_the_middle_of_a_compressed_file(write):
+    content = rows("y_true,y_pred", "r{0},{1}", 100_000).encode()
+    path = write("test.csv.xz", lzma.compress(content, preset=0) * 60)
+    script = f"import evalsheet; evalsheet.evaluate({str(path)!r})"
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60)
+    assert b"more than 25,000 different labels" in ended.stderr
 
 
 def test_too_many_slices_are_refused_with_the_way_to_band_them(read):

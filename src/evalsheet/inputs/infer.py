@@ -112,7 +112,8 @@ class OutputFinder:
 
     def infer(self) -> None:
         named, given = self._candidates(), self.layout.columns.get(PREDICTION)
-        self.sample.load([*named, *filter(None, [given])])
+        if named or not self.layout.has("score"):
+            self.sample.spread_if_sorted([*named, *filter(None, [given])])
         if given and not self.layout.has("score", "confidence") and self._holds_scores(given):
             del self.layout.columns[PREDICTION]  # y_pred is only a default
             named, given = [given, *named], None

@@ -32,8 +32,11 @@ class Noise:
         self.indices = indices
         # Numbers as headers cannot be told from data, and nor can the name of the only column.
         self.may_repeat = len(table.header) > 1 and not all(map(is_number, table.header))
-        self._whole_batches = _numbered(table)
+        self._whole_batches = table.batches(list(range(len(table.header))))  # not read until needed
         self._whole: tuple[int, Any] = (0, [])
+
+    def close(self) -> None:
+        self._whole_batches.close()
 
     def among(self, columns: list[Column], start: int) -> Array:
         """Their positions in a batch whose first record is `start`."""
@@ -101,15 +104,7 @@ class Noise:
                 yield pa.Table.from_batches([batch.take(arrow.from_numpy(here - start))])
             if not records.size:
                 return
-            self._whole = next(self._whole_batches)
-
-
-def _numbered(table: Table) -> Iterator[tuple[int, pa.RecordBatch]]:
-    """Every column, with each batch's first record. Not read unless a record is in doubt."""
-    start = 0
-    for batch in table.batches(list(range(len(table.header)))):
-        yield start, batch
-        start += len(batch)
+            self._whole = start + len(batch), next(self._whole_batches)
 
 
 def _plain(cells: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -6,7 +6,6 @@ from evalsheet.config import Columns, Config, Model
 from evalsheet.config.yaml_text import as_yaml
 from evalsheet.errors import EvalsheetError
 from evalsheet.inputs.formats import Table, open_table, read_options
-from evalsheet.inputs.formats.table import reading
 from evalsheet.inputs.infer import OutputFinder, infer_join_id, infer_truth
 from evalsheet.inputs.layout import ID, PLACEHOLDER, Key, Layout
 from evalsheet.inputs.names import DEFAULTS, folded
@@ -77,8 +76,8 @@ def _open(config: Config, data: object) -> _Draft:
     sources = find_sources(data, config.folder)
     for source in sources:  # Spark and Dask write a shard for an empty partition too
         table = open_table(source, read_options(config))
-        with reading(source):
-            if source is sources[-1] or any(map(len, table.batches([0]))):
+        with table.streaming([0]) as batches:
+            if source is sources[-1] or any(map(len, batches)):
                 break
     return _Draft(sources, Sample(table), Layout())
 

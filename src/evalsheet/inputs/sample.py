@@ -1,6 +1,6 @@
 """A look at an input's values before it is read, for working out what its columns are."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,7 +13,7 @@ from evalsheet.inputs import arrow, label_sets
 from evalsheet.inputs.cells import Column, canonical, is_missing_word
 from evalsheet.inputs.formats import Table, open_table, read_options
 from evalsheet.inputs.formats.records import arrow_column
-from evalsheet.inputs.formats.table import no_rows, reading
+from evalsheet.inputs.formats.table import no_rows
 from evalsheet.inputs.layout import TRUTH, Layout
 from evalsheet.inputs.names import folded, tidy
 from evalsheet.inputs.numbers import BadCellsError, as_numbers
@@ -22,6 +22,7 @@ from evalsheet.inputs.sources import Source, describe
 
 SAMPLE_ROWS = 10_000
 SAMPLE_CELLS = 2_000_000
+SPREAD_STEP = 16
 
 
 class Sample:
@@ -30,17 +31,23 @@ class Sample:
     def __init__(self, table: Table) -> None:
         self.table = table
         self._columns: dict[str, Column] = {}
+        self._head = min(SAMPLE_ROWS, SAMPLE_CELLS // len(table.header) + 1)
+        self._is_spread = False
+
+    def spread_if_sorted(self, names: list[str]) -> None:
+        """Sample the whole table if one of these columns is in order: its top tells too little."""
+        self.load(names)
+        steps = [np.diff(v.clip(-1e300, 1e300)) for v in map(self.numbers, names) if v is not None]
+        if any(len(s) + 1 == self._head and not ((s > 0).any() and (s < 0).any()) for s in steps):
+            self._columns, self._is_spread = {}, True
+            self.load(names)
 
     def load(self, names: Iterable[str]) -> None:
         """Read several columns in one go."""
         if not (new := [name for name in dict.fromkeys(names) if name not in self._columns]):
             return
-        wanted, batches = min(SAMPLE_ROWS, SAMPLE_CELLS // len(self.table.header) + 1), []
-        with reading(self.table.source):
-            for batch in filter(len, self.table.batches([self.table.find(n)[0] for n in new])):
-                batches.append(batch.slice(0, wanted))
-                if (wanted := wanted - len(batch)) <= 0:
-                    break
+        with self.table.streaming([self.table.find(name)[0] for name in new]) as stream:
+            batches = list((_spread if self._is_spread else _top)(filter(len, stream), self._head))
         if not batches:
             raise no_rows(self.table.source)
         for name, *parts in zip(new, *(batch.columns for batch in batches), strict=True):
@@ -91,6 +98,23 @@ class Sample:
         sums = np.atleast_1d(np.nansum(columns, axis=0))
         is_off = np.abs(sums[sums != 0] - 1) > 0.02  # a sum of zero is an empty row's
         return len(columns) == len(names) and is_off.sum() < 0.01 * is_off.size
+
+
+def _top(batches: Iterator[pa.RecordBatch], rows: int) -> Iterator[pa.RecordBatch]:
+    for batch in batches:
+        yield batch.slice(0, rows)
+        if (rows := rows - len(batch)) <= 0:
+            return
+
+
+def _spread(batches: Iterator[pa.RecordBatch], rows: int) -> Iterator[pa.RecordBatch]:
+    """The top rows, and then one in every few."""
+    start = 0
+    for batch in batches:
+        records = np.arange(start, start + len(batch))
+        picked = np.flatnonzero((records < rows) | (records % SPREAD_STEP == 0))
+        yield batch.take(arrow.from_numpy(picked))
+        start += len(batch)
 
 
 @dataclass

@@ -1,8 +1,9 @@
 """Read one file in batches into compact arrays. Labels stay as spelt until all files are seen."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -15,7 +16,7 @@ from evalsheet.errors import EvalsheetError
 from evalsheet.inputs import arrow, cells
 from evalsheet.inputs.cells import Column
 from evalsheet.inputs.formats import Table
-from evalsheet.inputs.formats.table import no_rows, reading
+from evalsheet.inputs.formats.table import no_rows
 from evalsheet.inputs.layout import PREDICTION, TRUTH, WEIGHT, Key, Layout, no_column
 from evalsheet.inputs.names import tidy
 from evalsheet.inputs.noise import Noise
@@ -88,9 +89,12 @@ def read_shard(table: Table, plan: Plan) -> Shard:
     # Where a file holds only sets of labels, an empty record is a row that has none.
     only_sets = plan.label_sets and set(found) <= {TRUTH, PREDICTION}
     table.keeps_blanks |= only_sets and len(indices) == len(table.header)
-    noise = Noise(table, indices, leads_with_labels=by_role[0].role in _LABELS)
-    with reading(table.source):
-        for raw, is_last in _ahead(_regrouped(table.batches(indices))):
+    with (
+        table.streaming(indices) as batches,
+        closing(_ahead(_regrouped(batches))) as tables,
+        closing(Noise(table, indices, leads_with_labels=by_role[0].role in _LABELS)) as noise,
+    ):
+        for raw, is_last in tables:
             start = shard.read + shard.skipped
             records: range | Array = range(start, start + len(raw))
             columns = list(map(Column, raw.columns))
@@ -133,7 +137,7 @@ def _regrouped(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:
         yield pa.Table.from_batches(held)
 
 
-def _ahead(tables: Iterator[pa.Table]) -> Iterator[tuple[pa.Table, bool]]:
+def _ahead(tables: Iterator[pa.Table]) -> Generator[tuple[pa.Table, bool], None, None]:
     """Each table and whether it is the last. Another core parses on while one is converted."""
     with ThreadPoolExecutor(1) as pool:
         table, coming = next(tables, None), pool.submit(next, tables, None)

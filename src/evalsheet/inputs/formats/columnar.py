@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evalsheet.inputs.formats.records import arrow_column
-from evalsheet.inputs.formats.table import Table
+from evalsheet.inputs.formats.table import Batches, Table
 from evalsheet.inputs.sources import Source
 
 BATCH_CELLS = 2**19
@@ -31,7 +31,7 @@ class _ArrowTable(Table):
     def stored(self, columns: list[int]) -> Iterator[list[pa.Array]]:
         """Batches of the file's own columns at some positions, which are in ascending order."""
 
-    def batches(self, columns: list[int]) -> Iterator[pa.RecordBatch]:
+    def batches(self, columns: list[int]) -> Batches:
         paths = [self.paths[index] for index in columns]
         needed = sorted({path[0] for path in paths})
         for arrays in self.stored(needed):
@@ -103,9 +103,9 @@ class PandasTable(Table):
         self.frame = frame.reset_index(levels) if levels else frame
         self.header = [str(name) for name in self.frame.columns]
 
-    def batches(self, columns: list[int]) -> Iterator[pa.RecordBatch]:
+    def batches(self, columns: list[int]) -> Batches:
         arrays = [arrow_column(self.frame.iloc[:, index]) for index in columns]
-        return iter(pa.table(arrays, list(map(str, columns))).to_batches(_batch_rows(columns)))
+        yield from pa.table(arrays, list(map(str, columns))).to_batches(_batch_rows(columns))
 
 
 def open_frame(source: Source) -> Table:

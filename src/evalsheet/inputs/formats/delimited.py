@@ -1,16 +1,20 @@
 """CSV and its relatives. Every cell is read as text, so that 01 and 1.10 stay as written."""
 
+import atexit
 import csv
+import functools
 import itertools
+import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 import pyarrow as pa
 import pyarrow.csv
 
 from evalsheet.errors import EvalsheetError
 from evalsheet.inputs.formats.table import (
+    Batches,
     ReadOptions,
     Table,
     filled,
@@ -50,6 +54,12 @@ def records_of(lines: Iterable[str], separator: str) -> Iterator[Record]:
         yield Record(reader.line_num - len(held) + 1, held, [])
 
 
+@functools.cache
+def _pause_at_exit() -> None:
+    """Let Arrow's read-ahead thread find its stream closed. It hangs an exit that comes first."""
+    atexit.register(time.sleep, 0.2)
+
+
 @dataclass
 class DelimitedTable(Table):
     source: Source
@@ -59,12 +69,13 @@ class DelimitedTable(Table):
     top_lines: int
     """The lines above the first record."""
 
-    def batches(self, columns: list[int]) -> Iterator[pa.RecordBatch]:
+    def batches(self, columns: list[int]) -> Batches:
         records = 0
         try:
-            for batch in self._parse(columns):
-                records += len(batch)
-                yield batch
+            with open_bytes(self.source) as stream:
+                for batch in self._parser(stream, columns):
+                    records += len(batch)
+                    yield batch
         except pa.ArrowInvalid as error:
             if "Empty CSV" in str(error):
                 raise no_rows(self.source) from None
@@ -75,7 +86,7 @@ class DelimitedTable(Table):
         if self._lines_if_quoted() > self.top_lines + records:
             self._refuse_broken_records()
 
-    def _parse(self, columns: list[int]) -> Iterator[pa.RecordBatch]:
+    def _parser(self, stream: IO[bytes], columns: list[int]) -> Iterable[pa.RecordBatch]:
         names = [str(index) for index in range(len(self.header))]
         wanted = [names[index] for index in columns]
 
@@ -83,24 +94,25 @@ class DelimitedTable(Table):
             cells = next(records_of([row.text], self.separator)).cells
             return "skip" if self._is_noise(cells) else "error"
 
-        with open_bytes(self.source) as stream:
-            yield from pyarrow.csv.open_csv(
-                stream,
-                pyarrow.csv.ReadOptions(
-                    block_size=max(BLOCK_BYTES, 1024 * len(names)),
-                    skip_rows=self.top_lines,
-                    column_names=names,
-                    encoding=self.options.encoding,
-                ),
-                pyarrow.csv.ParseOptions(
-                    delimiter=self.separator,
-                    newlines_in_values=True,
-                    invalid_row_handler=on_ragged_row,
-                ),
-                pyarrow.csv.ConvertOptions(
-                    include_columns=wanted, column_types=dict.fromkeys(wanted, pa.string())
-                ),
-            )
+        if not isinstance(stream, pa.NativeFile) or self.options.encoding != "utf-8":
+            _pause_at_exit()
+        return pyarrow.csv.open_csv(
+            stream,
+            pyarrow.csv.ReadOptions(
+                block_size=max(BLOCK_BYTES, 1024 * len(names)),
+                skip_rows=self.top_lines,
+                column_names=names,
+                encoding=self.options.encoding,
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=self.separator,
+                newlines_in_values=True,
+                invalid_row_handler=on_ragged_row,
+            ),
+            pyarrow.csv.ConvertOptions(
+                include_columns=wanted, column_types=dict.fromkeys(wanted, pa.string())
+            ),
+        )
 
     def places(self, records: list[int]) -> list[str]:
         lines = (line for line, _, cells in self._body() if len(cells) == len(self.header))

@@ -10,7 +10,14 @@ from pydantic_core import from_json
 
 from evalsheet.errors import EvalsheetError
 from evalsheet.inputs import arrow
-from evalsheet.inputs.formats.table import ReadOptions, Table, known_names, no_rows, open_text
+from evalsheet.inputs.formats.table import (
+    Batches,
+    ReadOptions,
+    Table,
+    known_names,
+    no_rows,
+    open_text,
+)
 from evalsheet.inputs.sources import Source
 from evalsheet.wording import quoted, quoted_listing
 
@@ -33,7 +40,9 @@ def arrow_column(values: Iterable[Any]) -> pa.Array:
                 return arrow.from_numpy(np.array(values, kinds.pop()))
         return pa.array(values, from_pandas=True)
     except (pa.ArrowException, OverflowError):
-        return pa.array([_as_text(value) for value in values])
+        cells = [_as_text(value) for value in values]
+    is_mixed = any(isinstance(cell, str) for cell in cells)
+    return pa.array([str(c) if is_mixed and c is not None else c for c in cells])
 
 
 def _as_text(value: Any) -> Any:
@@ -56,7 +65,7 @@ class ListTable(Table):
         self.source, self.header, self.columns = source, header, columns
         self.noun, self.first = noun, first
 
-    def batches(self, columns: list[int]) -> Iterator[pa.RecordBatch]:
+    def batches(self, columns: list[int]) -> Batches:
         yield _batch(self.columns[index] for index in columns)
 
     def places(self, records: list[int]) -> list[str]:
@@ -87,7 +96,7 @@ class JsonLinesTable(Table):
         if not self.header:
             raise no_rows(source)
 
-    def batches(self, columns: list[int]) -> Iterator[pa.RecordBatch]:
+    def batches(self, columns: list[int]) -> Batches:
         for records in self._records():
             yield _batch(_values(records, self.paths[index]) for index in columns)
 

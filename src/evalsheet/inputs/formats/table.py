@@ -5,8 +5,8 @@ import lzma
 import zipfile
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import IO, Any
@@ -16,6 +16,8 @@ import pyarrow as pa
 from evalsheet.errors import EvalsheetError
 from evalsheet.inputs.names import folded
 from evalsheet.inputs.sources import Source
+
+Batches = Generator[pa.RecordBatch, None, None]
 
 TITLE_ROWS = 50
 COMPRESSIONS = {
@@ -49,8 +51,14 @@ class Table(ABC):
     """Whether an empty record is a row with missing values, not a gap to skip."""
 
     @abstractmethod
-    def batches(self, columns: list[int]) -> Iterator[pa.RecordBatch]:
+    def batches(self, columns: list[int]) -> Batches:
         """The columns at those positions, in that order."""
+
+    @contextmanager
+    def streaming(self, columns: list[int]) -> Iterator[Iterator[pa.RecordBatch]]:
+        """`batches`, for one who may stop early: Arrow reads ahead until the file is closed."""
+        with reading(self.source), closing(self.batches(columns)) as batches:
+            yield batches
 
     def places(self, records: list[int]) -> list[str]:
         """Where someone with the file open would find some records."""

@@ -1,7 +1,6 @@
 """Tell from a text file's first lines how it is laid out: separator, titles and header."""
 
 import itertools
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -13,6 +12,7 @@ from evalsheet.inputs.formats.delimited import DelimitedTable, Record, records_o
 from evalsheet.inputs.formats.records import ListTable
 from evalsheet.inputs.formats.table import (
     TITLE_ROWS,
+    Batches,
     ReadOptions,
     Table,
     filled,
@@ -59,8 +59,8 @@ def open_plain_text(source: Source, options: ReadOptions) -> Table:
 def _fit(records: list[Record], mark: str, options: ReadOptions) -> tuple[int, bool]:
     """How well a separator explains the head: names found, then rows as wide as the header."""
     rows = [record.cells for record in records]
-    header, *body = (row for row in rows[find_header(rows, options) :] if filled(row) or not row)
-    widths = [len(row) for row in [header, *body] if row]
+    header, *body = rows[find_header(rows, options) :]
+    widths = [len(row) for row in [header, *body] if filled(row)]
     is_regular = len(header) > 1 and widths.count(len(header)) > len(widths) / 2
     # A space splits any title into words, some of which may be column names.
     if mark == " " and not (all(header) and (is_regular or _has_row_names(records, mark))):
@@ -151,7 +151,7 @@ class LinesTable(Table):
     top_lines: int
     keeps_blanks = True
 
-    def batches(self, columns: list[int]) -> Iterator[pa.RecordBatch]:
+    def batches(self, columns: list[int]) -> Batches:
         with open_text(self.source, self.options) as file:
             lines, values = itertools.islice(file, self.top_lines, None), list[str]()
             while more := list(map(_value, itertools.islice(lines, BATCH_LINES))):
