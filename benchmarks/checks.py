@@ -57,7 +57,9 @@ def share_warned(scenarios, runs, seed):
         rates.append(np.mean([bool(checks) for checks in warned]))
         causes = Counter(check for checks in warned for check in sorted(checks)).most_common()
         print_row(title, runs, percent(rates[-1]), ", ".join(f"`{c}` {n}" for c, n in causes))
-    overall = np.mean(rates or [0])
+    if not rates:
+        return 0
+    overall = np.mean(rates)
     print_row("**All**", f"{runs * len(rates):,}", f"**{percent(overall)}**", "")
     return overall
 
