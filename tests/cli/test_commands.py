@@ -43,7 +43,7 @@ def test_a_file_needs_no_config(command, write, tmp_path):
     done = command(
         "report", "mail.csv", "--positive", "spam", "--domain", "spam_filter", "-f", "json"
     )
-    assert 'truth: "label"' in done.stdout
+    assert "truth: label" in done.stdout
     assert re.search(r"F0.5 +0.952", done.stdout)
 
 

@@ -4,6 +4,7 @@ import lzma
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from evalsheet.config import load_config
@@ -35,11 +36,15 @@ def test_the_refusal_comes_before_the_rest_is_read(read, monkeypatch):
 
 
 def test_the_process_ends_after_a_refusal_in_the_middle_of_a_compressed_file(write):
-    content = rows("y_true,y_pred", "r{0},{1}", 100_000).encode()
+    scores = np.random.default_rng(0).random(100_000)  # slow to unpack, so Arrow is still at it
+    content = "".join(["y_true,y_pred\n", *(f"{s:.6f},{s:.0f}\n" for s in scores)]).encode()
     path = write("test.csv.xz", lzma.compress(content, preset=0) * 60)
-    script = f"import evalsheet; evalsheet.evaluate({str(path)!r})"
+    script = (
+        f"import evalsheet\ntry: evalsheet.evaluate({str(path)!r})\n"
+        "except Exception as error: print(error)"
+    )
     ended = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60)
-    assert b"more than 25,000 different labels" in ended.stderr
+    assert b"more than 25,000 different labels" in ended.stdout
 
 
 def test_too_many_slices_are_refused_with_the_way_to_band_them(read):
