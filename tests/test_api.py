@@ -136,3 +136,9 @@ def test_a_matrix_of_truth_needs_no_other_word():
     assert evalsheet.evaluate_arrays(truth, y_score=scores).metric().value == pytest.approx(
         metrics.f1_score(truth, np.array(scores) >= 0.5, average="macro")
     )
+
+
+@pytest.mark.parametrize("name", ["run-1/test.csv", "run-*/test.csv"])
+def test_a_file_outside_the_working_folder_does_not_give_its_place_away(name, write, tmp_path):
+    write("run-1/test.csv", "y_true,y_pred\n1,1\n0,1\n")
+    assert tmp_path.name not in str(evalsheet.evaluate(tmp_path / name).to_dict())

@@ -62,7 +62,7 @@ def evaluate_arrays(
 
 
 def _is_matrix(values: Any) -> bool:
-    shape = getattr(values, "shape", ())
+    shape: Any = getattr(values, "shape", ())
     return len(shape) == 2 and shape[1] > 1
 
 

@@ -15,6 +15,8 @@ from evalsheet.config.yaml_text import KeyPath, read_yaml
 from evalsheet.errors import EvalsheetError
 from evalsheet.wording import quoted, suggestion
 
+YAML_SUFFIXES = (".yaml", ".yml")
+
 
 def load_config(
     source: str | os.PathLike[str] | Mapping[str, Any], folder: Path | None = None, **overrides: Any
@@ -24,7 +26,7 @@ def load_config(
     lines: dict[KeyPath, int] = {}
     if isinstance(source, Mapping):
         keys = source
-    elif isinstance(source, str | os.PathLike) and Path(source).suffix.lower() in (".yaml", ".yml"):
+    elif isinstance(source, str | os.PathLike) and Path(source).suffix.lower() in YAML_SUFFIXES:
         file = Path(source)
         keys, lines = read_yaml(file)
     else:
@@ -36,9 +38,23 @@ def load_config(
     except ValidationError as error:
         raise config_error(file, lines, *complaint(error)) from None
     config._file, config._lines = file, lines
-    config._folder = (file.parent if file else folder or Path()).absolute()
+    config._folder = (file.parent if file else folder or _folder_of_paths(config)).absolute()
     _complete(config)
     return config
+
+
+def _folder_of_paths(config: Config) -> Path:
+    """The working folder, unless all paths lead elsewhere: the way there is not for a report."""
+    data = [entry for model in config.predictions for entry in (model.test, model.validation)]
+    named = [n for n in (config.domain, *config.audit.frameworks) if str(n).endswith(YAML_SUFFIXES)]
+    entries = [*data, *named, config.truth, config.logo, config.templates]
+    paths = [Path(entry).expanduser() for entry in entries if isinstance(entry, str)]
+    if not all(path.is_absolute() for path in paths) or all(
+        path.is_relative_to(Path.cwd()) for path in paths
+    ):
+        return Path()
+    folders = [next(filter(Path.is_dir, path.parents), path) for path in paths]
+    return Path(os.path.commonpath(folders))
 
 
 def _complete(config: Config) -> None:

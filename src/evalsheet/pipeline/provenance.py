@@ -47,7 +47,7 @@ class Recorder:
         extras = ("hotcoco",) if config.task == "detection" else ()
         versions = {"evalsheet": VERSION, "python": platform.python_version()}
         versions |= {name: _version(name) for name in LIBRARIES + extras}
-        commit = _git_commit(config.folder)
+        commit = _git_commit(config.folder if config.file else Path())
         wait(self.files)
         if self._states() != self.states:
             raise EvalsheetError("An input changed while it was read. Run again once it is whole.")
