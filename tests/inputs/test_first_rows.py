@@ -4,7 +4,7 @@ import pytest
 
 from evalsheet import EvalsheetError, evaluate
 from evalsheet.config import load_config
-from evalsheet.inputs.plan import plan_inputs
+from evalsheet.inputs.columns.plan import plan_inputs
 
 
 @pytest.mark.parametrize(

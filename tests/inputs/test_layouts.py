@@ -369,7 +369,7 @@ def test_the_report_says_which_scores_went_unused(read):
 
 @pytest.mark.parametrize("prefix", ["", "logit_"])
 def test_a_class_that_first_occurs_late_keeps_its_column(read, monkeypatch, prefix):
-    monkeypatch.setattr("evalsheet.inputs.sample.SAMPLE_ROWS", 2)
+    monkeypatch.setattr("evalsheet.inputs.columns.sample.SAMPLE_ROWS", 2)
     content = f"label,{prefix}a,{prefix}b,{prefix}c\na,5,1,1\nb,1,5,1\nc,1,1,5\nc,5,1,1\n"
     assert_figures(read(content, score_type="logit"), {"accuracy": 0.75})
 
@@ -383,7 +383,7 @@ def test_a_class_that_first_occurs_late_keeps_its_column(read, monkeypatch, pref
     ids=["descending", "ascending"],
 )
 def test_a_file_sorted_by_score_is_not_judged_by_its_top(read, monkeypatch, content):
-    monkeypatch.setattr("evalsheet.inputs.sample.SAMPLE_ROWS", 30)
+    monkeypatch.setattr("evalsheet.inputs.columns.sample.SAMPLE_ROWS", 30)
     assert_figures(read(content), {"accuracy": 0.75, "roc_auc": 1})
 
 

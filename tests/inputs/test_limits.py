@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from evalsheet.config import load_config
+from evalsheet.inputs.columns.plan import plan_inputs
 from evalsheet.inputs.dataset import read_input
-from evalsheet.inputs.plan import plan_inputs
 from evalsheet.inputs.shard import MOST_CLASSES, MOST_SLICES
 from tests.inputs.figures import assert_says, refusal
 

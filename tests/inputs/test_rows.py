@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evalsheet.inputs import ids
-from evalsheet.inputs.cells import Column
-from evalsheet.inputs.numbers import BadCellsError, as_numbers
+from evalsheet.inputs.matching import ids
+from evalsheet.inputs.values.cells import Column
+from evalsheet.inputs.values.numbers import BadCellsError, as_numbers
 from tests.inputs.figures import assert_figures, assert_says, refusal
 
 # The faulty row is on line 8, after a title, a quoted line break and two kinds of empty row.

@@ -5,8 +5,8 @@ import pytest
 import evalsheet
 from evalsheet import EvalsheetError
 from evalsheet.config.schema import Audit, Card
-from evalsheet.pipeline.evidence import NEEDS
-from evalsheet.pipeline.frameworks import built_in_frameworks
+from evalsheet.pipeline.record.evidence import NEEDS
+from evalsheet.pipeline.record.frameworks import built_in_frameworks
 from evalsheet.render.documents import Renderer
 from tests.verify import folders
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import evalsheet
-from evalsheet.pipeline import classification
+from evalsheet.pipeline.tasks import classification
 from evalsheet.tally import steps, summary, tally
 from tests.metrics.samples import binary_frame, close, evaluate, figures, multiclass_frame
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evalsheet.inputs.label_sets import split
+from evalsheet.inputs.values.label_sets import split
 
 LABELS = st.lists(st.text("ab,'\"\\/é😀[]|", min_size=1), max_size=4)
 

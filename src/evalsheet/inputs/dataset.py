@@ -8,16 +8,16 @@ import pyarrow.compute as pc
 
 from evalsheet.config import Config, Model
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs import join
-from evalsheet.inputs.classes import Codebook
-from evalsheet.inputs.encode import LACKING, encode
+from evalsheet.inputs.columns.layout import GROUP, ID, TRUTH, WEIGHT
+from evalsheet.inputs.columns.plan import Input
 from evalsheet.inputs.formats import open_table, read_options
-from evalsheet.inputs.layout import GROUP, ID, TRUTH, WEIGHT
+from evalsheet.inputs.matching import join
+from evalsheet.inputs.meaning.classes import Codebook
+from evalsheet.inputs.meaning.encode import LACKING, encode
+from evalsheet.inputs.meaning.scheme import Scheme, choose_averaging, settle
+from evalsheet.inputs.meaning.scores import Outputs, describe_outputs, standard_scores
 from evalsheet.inputs.pairing import pair_with_baseline
-from evalsheet.inputs.plan import Input
 from evalsheet.inputs.rows import Problem, Rows
-from evalsheet.inputs.scheme import Scheme, choose_averaging, settle
-from evalsheet.inputs.scores import Outputs, describe_outputs, standard_scores
 from evalsheet.inputs.shard import Frame, Shard, read_shard, require_rows
 from evalsheet.inputs.sources import describe
 from evalsheet.results import RowAccount

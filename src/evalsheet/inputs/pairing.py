@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from evalsheet.inputs.encode import LACKING
-from evalsheet.inputs.join import (
+from evalsheet.inputs.columns.layout import ID, SCORE, TRUTH, Key
+from evalsheet.inputs.matching.join import (
     Whole,
     differs,
     positions_in,
     require_agreement,
     require_matched,
 )
-from evalsheet.inputs.layout import ID, SCORE, TRUTH, Key
+from evalsheet.inputs.meaning.encode import LACKING
 
 
 def pair_with_baseline(

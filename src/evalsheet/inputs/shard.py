@@ -13,14 +13,14 @@ import pyarrow.compute as pc
 
 from evalsheet.arrays import Array, distinct
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs import arrow, cells
-from evalsheet.inputs.cells import Column
+from evalsheet.inputs.columns.layout import PREDICTION, TRUTH, WEIGHT, Key, Layout, no_column
 from evalsheet.inputs.formats import Table
+from evalsheet.inputs.formats.noise import Noise
 from evalsheet.inputs.formats.table import no_rows
-from evalsheet.inputs.layout import PREDICTION, TRUTH, WEIGHT, Key, Layout, no_column
 from evalsheet.inputs.names import tidy
-from evalsheet.inputs.noise import Noise
-from evalsheet.inputs.numbers import BadCellsError, as_numbers
+from evalsheet.inputs.values import arrow, cells
+from evalsheet.inputs.values.cells import Column
+from evalsheet.inputs.values.numbers import BadCellsError, as_numbers
 from evalsheet.wording import counted, listing, quoted
 
 MOST_CLASSES = 25_000

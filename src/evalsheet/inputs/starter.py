@@ -7,11 +7,11 @@ from pathlib import Path
 from evalsheet.config import Config, load_config
 from evalsheet.config.domains import built_in_domains
 from evalsheet.config.yaml_text import as_yaml
+from evalsheet.inputs.columns.plan import Input, plan_inputs
+from evalsheet.inputs.columns.sample import Sample
 from evalsheet.inputs.dataset import read_input
-from evalsheet.inputs.plan import Input, plan_inputs
+from evalsheet.inputs.meaning.scheme import settle
 from evalsheet.inputs.rows import Problem
-from evalsheet.inputs.sample import Sample
-from evalsheet.inputs.scheme import settle
 from evalsheet.wording import counted, listing, printable, quoted_listing
 
 MOST_SLICE_VALUES = 12

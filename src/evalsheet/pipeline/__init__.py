@@ -6,13 +6,13 @@ from evalsheet.checks import run_checks, validate_checks
 from evalsheet.config import Config
 from evalsheet.gates import judge_gates, validate_gates
 from evalsheet.pipeline.assemble import assemble
-from evalsheet.pipeline.classification import run_classification
 from evalsheet.pipeline.comparing import compare_models
-from evalsheet.pipeline.frameworks import load_frameworks, map_framework
-from evalsheet.pipeline.keys import refuse_keys_of_other_tasks
 from evalsheet.pipeline.provenance import Recorder
+from evalsheet.pipeline.record.frameworks import load_frameworks, map_framework
+from evalsheet.pipeline.record.theme import read_logo, read_templates
 from evalsheet.pipeline.run import Progress, Run
-from evalsheet.pipeline.theme import read_logo, read_templates
+from evalsheet.pipeline.tasks.classification import run_classification
+from evalsheet.pipeline.tasks.keys import refuse_keys_of_other_tasks
 from evalsheet.results import Results
 
 
@@ -43,11 +43,11 @@ def _run_task(config: Config, client: Any, progress: Progress) -> Run:
 
         return run_on_cluster(config, client, progress)
     if config.task == "spans":
-        from evalsheet.pipeline.spans import run_spans
+        from evalsheet.pipeline.tasks.spans import run_spans
 
         return run_spans(config, progress)
     if config.task == "detection":
-        from evalsheet.pipeline.detection import run_detection
+        from evalsheet.pipeline.tasks.detection import run_detection
 
         return run_detection(config, progress)
     return run_classification(config, progress)

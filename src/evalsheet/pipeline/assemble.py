@@ -4,7 +4,7 @@ from evalsheet.checks import CHECKS
 from evalsheet.config import Config
 from evalsheet.config.load import file_stem
 from evalsheet.metrics.catalogue import METRICS, metric_title
-from evalsheet.pipeline.methods import method_notes
+from evalsheet.pipeline.record.methods import method_notes
 from evalsheet.pipeline.run import Run
 from evalsheet.results import Estimate, Finding, GateResult, MetricNote, Provenance, Results
 from evalsheet.wording import plural

@@ -14,7 +14,7 @@ from evalsheet.about import VERSION
 from evalsheet.config import Config, Model
 from evalsheet.errors import EvalsheetError
 from evalsheet.inputs.sources import Source, find_sources, fingerprint, relative_name
-from evalsheet.pipeline.frameworks import is_framework_file
+from evalsheet.pipeline.record.frameworks import is_framework_file
 from evalsheet.results import Provenance
 
 LIBRARIES = ("numpy", "pyarrow", "matplotlib", "jinja2", "weasyprint")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from evalsheet.checks.case import Case
 from evalsheet.config import Config
-from evalsheet.inputs.classes import Codebook
+from evalsheet.inputs.meaning.classes import Codebook
 from evalsheet.inputs.rows import Problem
 from evalsheet.metrics.measure import Settings
 from evalsheet.results import ClassCounts, Curve, ModelReport, Threshold

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evalsheet.arrays import Array
-from evalsheet.inputs.tags import Tags
+from evalsheet.inputs.spans.tags import Tags
 from evalsheet.tally.outcomes import FN, FP, TP, Outcomes
 from evalsheet.tally.units import Units
 

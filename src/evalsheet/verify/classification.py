@@ -10,10 +10,10 @@ import pandas
 from evalsheet.arrays import Array
 from evalsheet.config import Config
 from evalsheet.errors import EvalsheetError
+from evalsheet.inputs.columns.plan import plan_inputs
 from evalsheet.inputs.dataset import Predictions, load_dataset
-from evalsheet.inputs.plan import plan_inputs
+from evalsheet.inputs.meaning.scheme import Scheme
 from evalsheet.inputs.rows import Problem, Rows, concatenate
-from evalsheet.inputs.scheme import Scheme
 from evalsheet.results import Confusion, ModelReport, Results, Slice, SliceSize
 from evalsheet.verify.estimates import Estimates, check_accounts, check_counts, require_classes
 from evalsheet.verify.reference import Reference, with_threshold

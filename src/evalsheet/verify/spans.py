@@ -7,9 +7,9 @@ import numpy as np
 
 from evalsheet.config import Config, Model
 from evalsheet.inputs.rows import Problem, Rows
-from evalsheet.inputs.sentences import Sentences, join_truth, read_sentences
 from evalsheet.inputs.sources import natural_order
-from evalsheet.inputs.tags import UNTYPED
+from evalsheet.inputs.spans.sentences import Sentences, join_truth, read_sentences
+from evalsheet.inputs.spans.tags import UNTYPED
 from evalsheet.results import Results, RowAccount
 from evalsheet.verify.estimates import Estimates, check_accounts, check_counts, require_classes
 from evalsheet.verify.reference import Reference

@@ -6,8 +6,8 @@ from sklearn.metrics import roc_curve
 from evalsheet.arrays import Array, ratio
 from evalsheet.config import Config
 from evalsheet.inputs.dataset import Predictions
+from evalsheet.inputs.meaning.scheme import Scheme
 from evalsheet.inputs.rows import concatenate
-from evalsheet.inputs.scheme import Scheme
 from evalsheet.results import Threshold
 from evalsheet.verify.reference import pooled, rankings
 from evalsheet.verify.verification import TOLERANCE, Ledger

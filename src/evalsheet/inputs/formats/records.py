@@ -9,7 +9,6 @@ import pyarrow as pa
 from pydantic_core import from_json
 
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs import arrow
 from evalsheet.inputs.formats.table import (
     Batches,
     ReadOptions,
@@ -19,6 +18,7 @@ from evalsheet.inputs.formats.table import (
     open_text,
 )
 from evalsheet.inputs.sources import Source
+from evalsheet.inputs.values import arrow
 from evalsheet.wording import quoted, quoted_listing
 
 BATCH_CHARACTERS = 2**20

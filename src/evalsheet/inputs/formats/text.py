@@ -6,8 +6,6 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs import arrow
-from evalsheet.inputs.cells import canonical, is_missing_word, is_number
 from evalsheet.inputs.formats.delimited import DelimitedTable, Record, records_of
 from evalsheet.inputs.formats.records import ListTable
 from evalsheet.inputs.formats.table import (
@@ -23,6 +21,8 @@ from evalsheet.inputs.formats.table import (
     wrong_encoding,
 )
 from evalsheet.inputs.sources import Source
+from evalsheet.inputs.values import arrow
+from evalsheet.inputs.values.cells import canonical, is_missing_word, is_number
 from evalsheet.wording import quoted
 
 # Commas come late: in a file with another separator, they are decimal marks.

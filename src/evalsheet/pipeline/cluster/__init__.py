@@ -9,14 +9,14 @@ from typing import Any
 
 from evalsheet.config import Config
 from evalsheet.errors import EvalsheetError
+from evalsheet.inputs.columns.plan import plan_inputs
 from evalsheet.inputs.dataset import Dataset, account, interpret
-from evalsheet.inputs.plan import plan_inputs
-from evalsheet.pipeline.classification import measure_dataset
 from evalsheet.pipeline.cluster.ids import check_ids
 from evalsheet.pipeline.cluster.shards import Split, encoded, read_split, rows_of, total
 from evalsheet.pipeline.cluster.summary import summarise_on
 from evalsheet.pipeline.cluster.workers import Workers
 from evalsheet.pipeline.run import Progress, Run
+from evalsheet.pipeline.tasks.classification import measure_dataset
 
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60

@@ -12,12 +12,12 @@ import pyarrow as pa
 
 from evalsheet.arrays import Array, members
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs import join
+from evalsheet.inputs.columns.layout import ID, WEIGHT
 from evalsheet.inputs.dataset import Predictions, clean_rows
-from evalsheet.inputs.encode import LACKING
-from evalsheet.inputs.layout import ID, WEIGHT
+from evalsheet.inputs.matching import join
+from evalsheet.inputs.meaning.encode import LACKING
+from evalsheet.inputs.meaning.scores import Outputs
 from evalsheet.inputs.rows import Problem, Rows, concatenate
-from evalsheet.inputs.scores import Outputs
 from evalsheet.inputs.shard import PLACES_SHOWN, Shard
 from evalsheet.inputs.sources import describe
 from evalsheet.pipeline.cluster.shards import Split, copied

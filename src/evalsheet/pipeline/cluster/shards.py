@@ -10,13 +10,13 @@ import numpy as np
 from evalsheet.arrays import Array
 from evalsheet.config import Config
 from evalsheet.errors import EvalsheetError
+from evalsheet.inputs.columns.plan import Input
 from evalsheet.inputs.dataset import shard_rows
-from evalsheet.inputs.encode import encode
 from evalsheet.inputs.formats import ReadOptions, Table, open_table, read_options
-from evalsheet.inputs.plan import Input
+from evalsheet.inputs.meaning.encode import encode
+from evalsheet.inputs.meaning.scheme import Scheme
+from evalsheet.inputs.meaning.scores import Outputs
 from evalsheet.inputs.rows import Problem, Rows
-from evalsheet.inputs.scheme import Scheme
-from evalsheet.inputs.scores import Outputs
 from evalsheet.inputs.shard import Plan, Shard, read_shard
 from evalsheet.inputs.sources import Source
 from evalsheet.pipeline.cluster.workers import Future, Workers

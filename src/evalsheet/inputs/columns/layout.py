@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from evalsheet.config import Columns
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs.cells import canonical
 from evalsheet.inputs.formats import Table
 from evalsheet.inputs.names import DEFAULTS, OUTPUT_NAMES, folded, tidy
+from evalsheet.inputs.values.cells import canonical
 from evalsheet.wording import quoted, quoted_listing
 
 PLACEHOLDER = "{class}"

@@ -8,7 +8,7 @@ from evalsheet.arrays import Array
 from evalsheet.errors import EvalsheetError
 from evalsheet.inputs.formats.table import ReadOptions, no_rows, open_text, reading
 from evalsheet.inputs.sources import Source
-from evalsheet.inputs.tags import is_tag
+from evalsheet.inputs.spans.tags import is_tag
 from evalsheet.wording import counted
 
 _IS_SPACE = np.isin(np.arange(256), list(b" \t\n\r\v\f"))

@@ -7,12 +7,12 @@ import numpy as np
 from evalsheet.arrays import Array
 from evalsheet.config.yaml_text import as_yaml
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs import cells, label_sets
-from evalsheet.inputs.classes import MISSING, UNLISTED
-from evalsheet.inputs.infer import overlap_by_label
-from evalsheet.inputs.layout import CONFIDENCE, PREDICTION, SCORE, Key
-from evalsheet.inputs.scheme import Scheme, slice_value
+from evalsheet.inputs.columns.infer import overlap_by_label
+from evalsheet.inputs.columns.layout import CONFIDENCE, PREDICTION, SCORE, Key
+from evalsheet.inputs.meaning.classes import MISSING, UNLISTED
+from evalsheet.inputs.meaning.scheme import Scheme, slice_value
 from evalsheet.inputs.shard import COUNT, Chunk, Frame, Shard, in_all
+from evalsheet.inputs.values import cells, label_sets
 from evalsheet.wording import quoted, quoted_listing
 
 LACKING = Key("lacking")

@@ -12,7 +12,7 @@ from evalsheet.metrics.curves import curve_of, decision_curve_of, histogram_of
 from evalsheet.metrics.intervals import z_value
 from evalsheet.metrics.operating import at_threshold, restated, top_thresholds
 from evalsheet.pipeline.run import MOST_CURVES, class_counts
-from evalsheet.pipeline.thresholds import default_threshold
+from evalsheet.pipeline.tasks.thresholds import default_threshold
 from evalsheet.results import (
     Confusion,
     Curve,

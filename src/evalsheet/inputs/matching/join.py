@@ -8,11 +8,12 @@ import pyarrow.compute as pc
 
 from evalsheet.arrays import Array
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs import arrow, cells, ids
-from evalsheet.inputs.encode import LACKING
-from evalsheet.inputs.layout import ID, Key
+from evalsheet.inputs.columns.layout import ID, Key
+from evalsheet.inputs.matching import ids
+from evalsheet.inputs.meaning.encode import LACKING
 from evalsheet.inputs.shard import PLACES_SHOWN, Frame, Shard
 from evalsheet.inputs.sources import describe
+from evalsheet.inputs.values import arrow, cells
 from evalsheet.wording import counted, listing, quoted_listing
 
 

@@ -12,14 +12,14 @@ import pyarrow as pa
 from evalsheet.arrays import Array
 from evalsheet.config import Columns, Config
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs import label_sets
-from evalsheet.inputs.cells import LIST_MARK, as_strings
-from evalsheet.inputs.conll import read_conll
 from evalsheet.inputs.formats import Table, format_suffix, open_table, read_options
 from evalsheet.inputs.formats.table import no_rows, reading
 from evalsheet.inputs.names import DEFAULTS, tidy
 from evalsheet.inputs.sources import Source, single_source
-from evalsheet.inputs.tags import Tags, read_tags
+from evalsheet.inputs.spans.conll import read_conll
+from evalsheet.inputs.spans.tags import Tags, read_tags
+from evalsheet.inputs.values import label_sets
+from evalsheet.inputs.values.cells import LIST_MARK, as_strings
 from evalsheet.wording import counted, quoted, quoted_listing, suggestion
 
 _TABLES = ".jsonl .ndjson .json .parquet .pq .feather .arrow .ipc .csv .xlsx .xls .ods".split()

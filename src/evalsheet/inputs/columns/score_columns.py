@@ -3,10 +3,10 @@
 import re
 
 from evalsheet.config.yaml_text import as_yaml
-from evalsheet.inputs.cells import canonical
-from evalsheet.inputs.layout import PLACEHOLDER, Layout, match_pattern
+from evalsheet.inputs.columns.layout import PLACEHOLDER, Layout, match_pattern
+from evalsheet.inputs.columns.sample import Sample, TrueLabels
 from evalsheet.inputs.names import OUTPUT_NAMES, folded, tidy
-from evalsheet.inputs.sample import Sample, TrueLabels
+from evalsheet.inputs.values.cells import canonical
 from evalsheet.wording import quoted_listing
 
 _PREFIX = re.compile(r"(.*_)?(p|pr|prob\w*|pred\w*|scores?|logits?|confidence)(_\w+)?")

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evalsheet.arrays import Array
-from evalsheet.inputs import arrow
-from evalsheet.inputs.cells import Column, as_text, is_blank
+from evalsheet.inputs.values import arrow
+from evalsheet.inputs.values.cells import Column, as_text, is_blank
 
 _NUMBER = r"(?i)^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity|nan)$"
 _SPACE = r"[ \x{a0}\x{202f}]"

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from evalsheet.config import Config
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs.cells import canonical, is_missing_word, is_number
 from evalsheet.inputs.sources import natural_order
+from evalsheet.inputs.values.cells import canonical, is_missing_word, is_number
 from evalsheet.wording import quoted, quoted_listing, suggestion
 
 MISSING, UNLISTED = -1, -2

@@ -9,16 +9,16 @@ import pyarrow as pa
 
 from evalsheet.arrays import Array
 from evalsheet.config import Config
-from evalsheet.inputs import arrow, label_sets
-from evalsheet.inputs.cells import Column, canonical, is_missing_word
+from evalsheet.inputs.columns.layout import TRUTH, Layout
 from evalsheet.inputs.formats import Table, open_table, read_options
 from evalsheet.inputs.formats.records import arrow_column
 from evalsheet.inputs.formats.table import no_rows
-from evalsheet.inputs.layout import TRUTH, Layout
 from evalsheet.inputs.names import folded, tidy
-from evalsheet.inputs.numbers import BadCellsError, as_numbers
 from evalsheet.inputs.shard import Plan, read_shard
 from evalsheet.inputs.sources import Source, describe
+from evalsheet.inputs.values import arrow, label_sets
+from evalsheet.inputs.values.cells import Column, canonical, is_missing_word
+from evalsheet.inputs.values.numbers import BadCellsError, as_numbers
 
 SAMPLE_ROWS = 10_000
 SAMPLE_CELLS = 2_000_000

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evalsheet.arrays import Array
-from evalsheet.inputs import arrow
-from evalsheet.inputs.cells import as_codes
+from evalsheet.inputs.values import arrow
+from evalsheet.inputs.values.cells import as_codes
 
 HASHED_BYTES = 256
 _BLOCK_IDS = 2**15  # fits in the processor's cache

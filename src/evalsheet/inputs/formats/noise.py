@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 
 from evalsheet.arrays import Array
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs import arrow
-from evalsheet.inputs.cells import Column, as_strings, is_number
 from evalsheet.inputs.formats import Table
+from evalsheet.inputs.values import arrow
+from evalsheet.inputs.values.cells import Column, as_strings, is_number
 
 _TOTALS = frozenset({"total", "totals", "grand total", "total:", "sum"})
 _BLANK, _DATA = 0, -1

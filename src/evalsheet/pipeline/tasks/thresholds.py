@@ -5,8 +5,8 @@ import numpy as np
 from evalsheet.checks.case import Decision
 from evalsheet.config import Config, Model
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs.scheme import Scheme
-from evalsheet.inputs.scores import Outputs
+from evalsheet.inputs.meaning.scheme import Scheme
+from evalsheet.inputs.meaning.scores import Outputs
 from evalsheet.metrics.catalogue import metric_title
 from evalsheet.results import Threshold
 from evalsheet.tally.steps import POSITIVE, Steps

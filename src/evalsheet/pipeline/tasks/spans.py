@@ -5,14 +5,14 @@ import numpy as np
 from evalsheet.checks.case import Case, Decision, TagFacts
 from evalsheet.config import Config
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs.classes import Codebook
+from evalsheet.inputs.meaning.classes import Codebook
 from evalsheet.inputs.rows import Problem
-from evalsheet.inputs.sentences import Sentences, in_order_of, join_truth, read_sentences
 from evalsheet.inputs.sources import natural_order
+from evalsheet.inputs.spans.sentences import Sentences, in_order_of, join_truth, read_sentences
 from evalsheet.metrics.scorecard import Scorecard, measure_all
-from evalsheet.pipeline.conventions import averaging_conventions
-from evalsheet.pipeline.keys import refuse_other_keys
 from evalsheet.pipeline.run import ModelRun, Progress, Run, class_counts, settings_of
+from evalsheet.pipeline.tasks.conventions import averaging_conventions
+from evalsheet.pipeline.tasks.keys import refuse_other_keys
 from evalsheet.results import ModelReport, RowAccount
 from evalsheet.tally.spans import (
     SCHEMES,

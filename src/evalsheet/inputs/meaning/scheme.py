@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from evalsheet.config import Config
 from evalsheet.config.yaml_text import as_yaml
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs import label_sets
-from evalsheet.inputs.cells import canonical
-from evalsheet.inputs.classes import (
+from evalsheet.inputs.columns.layout import PREDICTION, TRUTH, Key
+from evalsheet.inputs.meaning.classes import (
     MISSING,
     Codebook,
     add_unknown,
@@ -15,10 +14,11 @@ from evalsheet.inputs.classes import (
     looks_like_scores,
     refuse_case_twins,
 )
-from evalsheet.inputs.layout import PREDICTION, TRUTH, Key
 from evalsheet.inputs.rows import Problem
 from evalsheet.inputs.shard import MOST_CLASSES, Shard, refuse_too_many
 from evalsheet.inputs.sources import natural_order
+from evalsheet.inputs.values import label_sets
+from evalsheet.inputs.values.cells import canonical
 from evalsheet.results import Average, Task
 from evalsheet.wording import listing, quoted, quoted_listing
 

@@ -9,7 +9,7 @@ from evalsheet.config import Config, Model
 from evalsheet.config.schema import ScoreType
 from evalsheet.config.yaml_text import as_yaml
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs.layout import SCORE
+from evalsheet.inputs.columns.layout import SCORE
 from evalsheet.inputs.rows import Problem
 from evalsheet.inputs.shard import Shard
 from evalsheet.wording import quoted

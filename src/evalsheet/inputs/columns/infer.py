@@ -12,9 +12,10 @@ from evalsheet.arrays import Array
 from evalsheet.config import Columns
 from evalsheet.config.yaml_text import as_yaml
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs.cells import canonical, is_missing_word
+from evalsheet.inputs.columns.layout import PREDICTION, Key, Layout, Setting
+from evalsheet.inputs.columns.sample import Sample, TrueLabels
+from evalsheet.inputs.columns.score_columns import class_score_families, score_like
 from evalsheet.inputs.formats import Table
-from evalsheet.inputs.layout import PREDICTION, Key, Layout, Setting
 from evalsheet.inputs.names import (
     CONFIDENCE_NAMES,
     OUTPUT_NAMES,
@@ -23,8 +24,7 @@ from evalsheet.inputs.names import (
     folded,
     words,
 )
-from evalsheet.inputs.sample import Sample, TrueLabels
-from evalsheet.inputs.score_columns import class_score_families, score_like
+from evalsheet.inputs.values.cells import canonical, is_missing_word
 from evalsheet.wording import listing, quoted_listing
 
 _OWN_PREDICTION = re.compile(r"(.+)_(pred|predicted|predictions?)")

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evalsheet.arrays import Array
-from evalsheet.inputs import arrow
 from evalsheet.inputs.names import tidy
+from evalsheet.inputs.values import arrow
 
 MISSING_WORDS = frozenset(
     {"", "na", "n/a", "#n/a", "<na>", "nan", "none", "null", "nil", "?", "-", "\\n"}

@@ -8,8 +8,8 @@ from contextlib import suppress
 
 from evalsheet.config import Config
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs.cells import LIST_MARK, is_missing_word
 from evalsheet.inputs.names import tidy
+from evalsheet.inputs.values.cells import LIST_MARK, is_missing_word
 from evalsheet.wording import listing, quoted
 
 SEPARATORS = "|;,"

@@ -6,17 +6,17 @@ from typing import Any
 
 from evalsheet.checks.case import Case, Decision
 from evalsheet.config import Config
+from evalsheet.inputs.columns.plan import plan_inputs
 from evalsheet.inputs.dataset import Dataset, Predictions, load_dataset
-from evalsheet.inputs.plan import plan_inputs
 from evalsheet.inputs.rows import Problem
 from evalsheet.metrics.curves import probability_marks, trivial_of
 from evalsheet.metrics.measure import Kind, Wanted
 from evalsheet.metrics.operating import TOP_SHARES, usual_objectives
 from evalsheet.metrics.scorecard import Scorecard, measure_all
-from evalsheet.pipeline.conventions import classification_conventions
-from evalsheet.pipeline.details import curves_of, report_of
 from evalsheet.pipeline.run import ModelRun, Progress, Run, settings_of
-from evalsheet.pipeline.thresholds import (
+from evalsheet.pipeline.tasks.conventions import classification_conventions
+from evalsheet.pipeline.tasks.details import curves_of, report_of
+from evalsheet.pipeline.tasks.thresholds import (
     default_threshold,
     fixed_decision,
     threshold_rows,

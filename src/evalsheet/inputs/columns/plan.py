@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from evalsheet.config import Columns, Config, Model
 from evalsheet.config.yaml_text import as_yaml
 from evalsheet.errors import EvalsheetError
+from evalsheet.inputs.columns.infer import OutputFinder, infer_join_id, infer_truth
+from evalsheet.inputs.columns.layout import ID, PLACEHOLDER, Key, Layout
+from evalsheet.inputs.columns.sample import Sample, TrueLabels
+from evalsheet.inputs.columns.score_columns import unused_scores
 from evalsheet.inputs.formats import Table, open_table, read_options
-from evalsheet.inputs.infer import OutputFinder, infer_join_id, infer_truth
-from evalsheet.inputs.layout import ID, PLACEHOLDER, Key, Layout
 from evalsheet.inputs.names import DEFAULTS, folded
-from evalsheet.inputs.sample import Sample, TrueLabels
-from evalsheet.inputs.score_columns import unused_scores
 from evalsheet.inputs.shard import Plan
 from evalsheet.inputs.sources import Source, describe, find_sources
 from evalsheet.wording import quoted, quoted_listing

@@ -6,16 +6,16 @@ import numpy as np
 
 from evalsheet.checks.case import Case, Decision
 from evalsheet.config import Config, Model
-from evalsheet.inputs.classes import Codebook
 from evalsheet.inputs.coco import Annotations, Detections, read_annotations, read_detections
 from evalsheet.inputs.formats import read_options
+from evalsheet.inputs.meaning.classes import Codebook
 from evalsheet.inputs.rows import Problem
 from evalsheet.inputs.sources import single_source
 from evalsheet.metrics.from_boxes import box_curves, range_over_ties
 from evalsheet.metrics.scorecard import Scorecard, measure_all
-from evalsheet.pipeline.keys import refuse_other_keys
 from evalsheet.pipeline.run import MOST_CURVES, ModelRun, Progress, Run, class_counts, settings_of
-from evalsheet.pipeline.thresholds import threshold_error, threshold_rows
+from evalsheet.pipeline.tasks.keys import refuse_other_keys
+from evalsheet.pipeline.tasks.thresholds import threshold_error, threshold_rows
 from evalsheet.results import ModelReport, RowAccount
 from evalsheet.tally.boxes import CAP, Matches, match_boxes
 from evalsheet.tally.summary import Summary

@@ -8,7 +8,7 @@ from evalsheet.about import CONFIGS
 from evalsheet.config import Config
 from evalsheet.config.schema import Section, config_error
 from evalsheet.config.yaml_text import read_yaml
-from evalsheet.pipeline.evidence import NEEDS
+from evalsheet.pipeline.record.evidence import NEEDS
 from evalsheet.results import Clause, Framework, Results
 from evalsheet.wording import quoted, suggestion
 

@@ -1,0 +1,1 @@
+"""Which column plays which role: as the config says, or as names and values suggest."""

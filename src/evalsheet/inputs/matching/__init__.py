@@ -1,0 +1,1 @@
+"""Which rows of two inputs are the same rows."""

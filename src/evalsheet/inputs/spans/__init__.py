@@ -1,0 +1,1 @@
+"""Tagged sentences, for the spans task."""

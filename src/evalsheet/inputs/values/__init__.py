@@ -1,0 +1,1 @@
+"""Cells to what they hold: text, numbers and sets of labels."""

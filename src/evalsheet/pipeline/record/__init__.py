@@ -1,0 +1,1 @@
+"""What the results keep besides figures, so that they can be audited and rendered anywhere."""

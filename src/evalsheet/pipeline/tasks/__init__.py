@@ -1,0 +1,1 @@
+"""Each task, from its inputs to a `Run`: every model's scorecard, and its case for the checks."""
