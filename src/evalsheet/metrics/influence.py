@@ -65,10 +65,12 @@ class ClassInfluence:
 
     def spread(self) -> Spread:
         units, classes = self.units, len(self.negative)
-        squared = (self.outcomes.size[self.unit] * self.negative[self.label] + self.extra) ** 2
+        has_negative = self.negative.any()
+        usual = self.outcomes.size[self.unit] * self.negative[self.label] if has_negative else 0
+        squared = (usual + self.extra) ** 2
         variance = np.bincount(self.label, units.square[self.unit] * squared, classes)
         fourth = np.bincount(self.label, units.fourth[self.unit] * squared**2, classes)
-        if self.negative.any():
+        if has_negative:
             size = self.outcomes.size**2
             variance = variance + self.negative**2 * self._without_entry(units.square * size)
             fourth = fourth + self.negative**4 * self._without_entry(units.fourth * size**2)

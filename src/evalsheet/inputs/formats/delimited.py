@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import IO, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
@@ -136,7 +137,8 @@ class DelimitedTable(Table):
         lines, last = 1, b""
         with open_bytes(self.source) as stream:
             while block := stream.read(BLOCK_BYTES):
-                lines, last = lines + (block.count(b"\n") or block.count(b"\r")), block
+                feeds = int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+                lines, last = lines + (feeds or block.count(b"\r")), block
         return lines - last[len(last.rstrip()) :].count(b"\n")
 
     def _refuse_broken_records(self) -> None:
