@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -171,10 +172,17 @@ def comment(
     say(post_comment(summary, key=key, pull_request=pull_request))
 
 
-def main() -> None:
-    # Imports make many objects and little garbage. Collecting less often saves a tenth of a small run.
+def _tune_process() -> None:
+    """Each of these saves about a tenth of a small run."""
+    # Imports make many objects and little garbage, and none needs collecting at the exit.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    # Nothing here multiplies large matrices, but BLAS's idle threads spin on the other cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def main() -> None:
+    _tune_process()
     # Python ends with status 1 on any other exception, which a CI job would take for a failed gate.
     try:
         app(prog_name="evalsheet")
