@@ -4,7 +4,6 @@
 {% set failed_gates = results.gates | rejectattr("passed") | list | length %}
 <testsuites name="{{ results.title }}" tests="{{ results.gates | length + own | length }}" failures="{{ failed_gates + summary.failing | length }}" errors="0">
   <testsuite name="gates" tests="{{ results.gates | length }}" failures="{{ failed_gates }}" errors="0" skipped="0">
-{# A name holds no limit, so that a gate keeps its history when the limit moves. #}
 {% set names = results.gates | map("gate_name") | list %}
 {% for gate in results.gates %}
     <testcase classname="evalsheet.gates" name="{{ names[loop.index0] }}{{ ' (again)' * names[:loop.index0].count(names[loop.index0]) }}">

@@ -99,7 +99,7 @@ def test_the_frame_and_the_lookup_agree(sepsis):
     frame = sepsis.to_frame().query("model == 'production' and metric == 'recall'")
     [value] = frame[frame["slice"] == {"site": "east"}].value
     assert sepsis.metric("recall", model="production", slice={"site": "east"}).value == value
-    with pytest.raises(KeyError, match="No such estimate"):
+    with pytest.raises(evalsheet.EvalsheetError, match="No such estimate"):
         sepsis.metric("recall", label="flu")
 
 
@@ -108,7 +108,7 @@ def test_figures_keep_every_label():
     names = [text.get_text() for text in figure.legends[0].get_texts()]
     assert len(names) == len(figure.axes[0].lines) // 2 == 6
     assert len(set(names) & set(AWKWARD)) >= 5
-    figure.draw_without_rendering()
+    assert figure._repr_png_().startswith(b"\x89PNG")
 
 
 def test_a_notebook_shows_the_report(sepsis):
@@ -142,3 +142,19 @@ def test_a_matrix_of_truth_needs_no_other_word():
 def test_a_file_outside_the_working_folder_does_not_give_its_place_away(name, write, tmp_path):
     write("run-1/test.csv", "y_true,y_pred\n1,1\n0,1\n")
     assert tmp_path.name not in str(evalsheet.evaluate(tmp_path / name).to_dict())
+
+
+def test_an_estimator_is_tuned_on_validation_rows():
+    model = LogisticRegression().fit(X[:100], Y[:100])
+    other = X[100:200], Y[100:200]
+    evaluation = evalsheet.evaluate_estimator(
+        model, X[200:], Y[200:], validation=other, threshold="tune"
+    )
+    scores = model.predict_proba(other[0])[:, 1]
+    best = max(metrics.f1_score(other[1], scores >= cut) for cut in scores)
+    assert metrics.f1_score(other[1], scores >= evaluation.thresholds[0].value) == best
+
+
+def test_a_scorer_refuses_a_threshold_at_once():
+    with pytest.raises(evalsheet.EvalsheetError, match="FixedThresholdClassifier"):
+        evalsheet.scorer(threshold=0.3)

@@ -15,37 +15,59 @@ from evalsheet.pipeline import run_pipeline
 
 
 def evaluate(
-    config: str | os.PathLike[str] | Mapping[str, Any] | Any, *, client: Any = None, **keys: Any
+    config: str | os.PathLike[str] | Mapping[str, Any] | Any = None,
+    *,
+    validation: Any = None,
+    client: Any = None,
+    **keys: Any,
 ) -> Evaluation:
     """Evaluate a config file, a dict with the same keys, a prediction file or a DataFrame.
 
     Keyword arguments are config keys, and override the config's. A DataFrame can stand for any
-    file. `client` is a `dask.distributed.Client` to tally on.
+    file. `validation` goes with a prediction file or a DataFrame, and holds rows to tune on.
+    `client` is a `dask.distributed.Client` to tally on.
 
     >>> counts = {"tp": 80, "fp": 5, "fn": 20, "tn": 895}
     >>> evaluate({"domain": "spam_filter", "predictions": [{"name": "filter", "counts": counts}]})
-    <Evaluation of filter: F0.5 0.909 (0.853 to 0.945), passed>
+    <Evaluation of filter: F0.5 0.909 (0.853 to 0.945). No warnings>
     """
-    loaded = load_config(config, **keys)
+    if validation is not None:
+        config = {"predictions": [{"test": config, "validation": validation}]}
+    loaded = load_config({} if config is None else config, **keys)
     return Evaluation.of(run_pipeline(loaded, client), loaded.folder)
 
 
 def evaluate_arrays(
-    y_true: Any, y_pred: Any = None, y_score: Any = None, *, sample_weight: Any = None, **keys: Any
+    y_true: Any,
+    y_pred: Any = None,
+    y_score: Any = None,
+    *,
+    sample_weight: Any = None,
+    validation: tuple[Any, Any] | None = None,
+    **keys: Any,
 ) -> Evaluation:
     """Evaluate arrays, matched by position. Other keyword arguments are config keys.
 
+    `validation` is the `y_true` and `y_score` of other rows, for `threshold="tune"`.
     A matrix of scores needs `classes` in the order of its columns, unless it is a DataFrame
     whose columns are the classes. A matrix as `y_true` makes the task multilabel.
 
     >>> evaluate_arrays([0, 1, 1, 0, 1], [0, 1, 0, 0, 1]).metric("recall").value
     0.6666666666666666
     """
-    arrays = {"truth": y_true, "prediction": y_pred, "score": y_score, "weight": sample_weight}
     if y_pred is None and y_score is None:
         raise EvalsheetError("Pass `y_pred`, `y_score` or both.")
     if _is_matrix(y_true):
         keys = {"task": "multilabel"} | keys
+    test, columns = _table(
+        keys, truth=y_true, prediction=y_pred, score=y_score, weight=sample_weight
+    )
+    tuning_rows = validation and _table(keys, truth=validation[0], score=validation[1])[0]
+    return evaluate(test, validation=tuning_rows, **{"columns": columns} | keys)
+
+
+def _table(keys: Mapping[str, Any], **arrays: Any) -> tuple[pa.Table, dict[str, Any]]:
+    """Arrays by role as one table, and the `columns` that describe it."""
     data: dict[str, Any] = {}
     columns: dict[str, Any] = {}
     for role, values in arrays.items():
@@ -58,7 +80,7 @@ def evaluate_arrays(
             columns[role] = {label: f"{role} {label}" for label in lines}
     if len(lengths := {len(column) for column in data.values()}) > 1:
         raise EvalsheetError(f"The arrays differ in length: {sorted(lengths)}.")
-    return evaluate({"predictions": pa.table(data), "columns": columns} | keys)
+    return pa.table(data), columns
 
 
 def _is_matrix(values: Any) -> bool:
@@ -93,36 +115,55 @@ def _matrix_columns(role: str, values: Any, keys: Mapping[str, Any]) -> dict[str
 
 
 def evaluate_estimator(
-    estimator: Any, x: Any, y: Any, *, sample_weight: Any = None, **keys: Any
+    estimator: Any,
+    x: Any,
+    y: Any,
+    *,
+    sample_weight: Any = None,
+    validation: tuple[Any, Any] | None = None,
+    **keys: Any,
 ) -> Evaluation:
     """Evaluate a fitted scikit-learn classifier on the test rows `x` and `y`.
+
+    `validation` is the `x` and `y` of other rows, for `threshold="tune"`.
 
     >>> from sklearn.linear_model import LogisticRegression
     >>> model = LogisticRegression().fit([[0], [1], [2], [3]], [0, 0, 1, 1])
     >>> evaluate_estimator(model, [[0.5], [2.5]], [0, 1]).metric("roc_auc").value
     1.0
     """
-    scores, defaults = None, {"title": f"Evaluation of {type(estimator).__name__}"}
-    is_multilabel = np.ndim(y) == 2 and np.shape(y)[1] > 1
-    labels = list(range(np.shape(y)[1]) if is_multilabel else estimator.classes_)
-    if hasattr(estimator, "predict_proba"):
-        scores = estimator.predict_proba(x)
-        if isinstance(scores, list):  # a pair of columns for each label
-            scores = np.column_stack([pair[:, -1] for pair in scores])
-    elif hasattr(estimator, "decision_function"):
-        scores, defaults["score_type"] = estimator.decision_function(x), "rank"
-        if scores.ndim == 1:
-            scores = np.column_stack([-scores, scores])
-    if is_multilabel:
-        y, labels = np.asarray(y), list(getattr(y, "columns", keys.get("classes", labels)))
-    elif scores is not None:
+    predicted = estimator.predict(x)
+    defaults: dict[str, Any] = {"title": f"Evaluation of {type(estimator).__name__}"}
+    if is_multilabel := _is_matrix(np.asarray(y)):
+        defaults["classes"] = list(getattr(y, "columns", range(np.shape(y)[1])))
+    else:
+        defaults["classes"] = list(estimator.classes_)
+    if not hasattr(estimator, "predict_proba") and hasattr(estimator, "decision_function"):
+        defaults["score_type"] = "rank"
+
+    def scored(x: Any, y: Any) -> tuple[Any, Any]:
+        scores = _scores(estimator, x)
+        if is_multilabel or scores is None:
+            return np.asarray(y) if is_multilabel else y, scores
         import pandas  # named columns, so that `classes` is free to order or rename them
 
-        scores = pandas.DataFrame(scores, columns=labels)
-    known: dict[str, Any] = {"classes": labels}
-    return evaluate_arrays(
-        y, estimator.predict(x), scores, sample_weight=sample_weight, **defaults | known | keys
-    )
+        return y, pandas.DataFrame(scores, columns=estimator.classes_)
+
+    truth, scores = scored(x, y)
+    options = {"sample_weight": sample_weight, "validation": validation and scored(*validation)}
+    return evaluate_arrays(truth, predicted, scores, **options | defaults | keys)
+
+
+def _scores(estimator: Any, x: Any) -> Any:
+    """A column for each class, or None."""
+    if hasattr(estimator, "predict_proba"):
+        scores = estimator.predict_proba(x)
+        is_pair_per_label = isinstance(scores, list)
+        return np.column_stack([pair[:, -1] for pair in scores]) if is_pair_per_label else scores
+    if hasattr(estimator, "decision_function"):
+        scores = estimator.decision_function(x)
+        return np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
+    return None
 
 
 def scorer(domain: str = "general", **keys: Any) -> Callable[..., float]:
@@ -135,6 +176,11 @@ def scorer(domain: str = "general", **keys: Any) -> Callable[..., float]:
     """
     from sklearn.metrics import make_scorer
 
+    if "threshold" in keys:
+        raise EvalsheetError(
+            "A scorer judges the estimator's own predictions. For another threshold, wrap the "
+            "estimator in scikit-learn's `FixedThresholdClassifier`."
+        )
     keys["domain"] = domain
     load_config({"predictions": "unused"}, **keys)  # so that a typo fails here, not in each fold
     return make_scorer(_headline, **keys)

@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Any, Self
 from pydantic_core import from_json
 
 from evalsheet import storage
+from evalsheet.errors import EvalsheetError
 from evalsheet.render import chosen_formats
 from evalsheet.render.lookup import Lookup
 from evalsheet.results import Average, Estimate, Results, Slice
-from evalsheet.wording import figure
+from evalsheet.wording import figure, quoted, suggestion
 
 if TYPE_CHECKING:
     import pandas
@@ -61,11 +62,18 @@ class Evaluation(Results):
         model: str | None = None,
         slice: Slice | None = None,
     ) -> Estimate:
-        """One estimate. By default: the headline metric, its averaging and the first model."""
+        """One estimate. By default: the headline metric, its averaging and the first model.
+
+        A slice is given by its values, as in `slice={"site": "north"}`.
+        """
         text = None if label is None else str(label)
+        if not isinstance(slice, dict | None):
+            raise EvalsheetError('Give a slice by its values, as in `slice={"site": "north"}`.')
+        if name and name not in self.metric_notes:
+            raise EvalsheetError(f"No metric {quoted(name)}. {suggestion(name, self.metric_notes)}")
         found = Lookup(self).metric(name or self.headline, model, average, text, slice)
         if found is None:
-            raise KeyError(f"No such estimate of {name}. `to_frame()` lists those that there are.")
+            raise EvalsheetError("No such estimate. `to_frame()` lists those that there are.")
         return found
 
     def figures(self) -> dict[str, "Figure"]:
@@ -90,11 +98,13 @@ class Evaluation(Results):
         return written.paths
 
     def __repr__(self) -> str:
+        from evalsheet.render.view.summary import summarise
+
         headline = self.metric()
         return (
             f"<Evaluation of {headline.model}: {self.metric_notes[self.headline].title} "
-            f"{figure(headline.value)} ({figure(headline.low)} to {figure(headline.high)}), "
-            f"{'passed' if self.passed else 'failed'}>"
+            f"{figure(headline.value)} ({figure(headline.low)} to {figure(headline.high)}). "
+            f"{summarise(Lookup(self)).verdict.title}>"
         )
 
     def _repr_html_(self) -> str:

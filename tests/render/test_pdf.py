@@ -1,4 +1,5 @@
 import builtins
+import hashlib
 import json
 import os
 import shutil
@@ -123,7 +124,8 @@ def test_the_audit_holds_what_an_assessor_asks_for(audit):
         evaluation.card["intended_use"],
         evaluation.gates[0].criterion,
         repr(evaluation.thresholds[0].value),
-        "Not provided:",
+        "Not provided",
+        hashlib.sha256((audit / "results.json").read_bytes()).hexdigest(),
         "Evidence towards",
         "Approved by",
         *(file.sha256 for file in evaluation.provenance.inputs),

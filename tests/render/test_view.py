@@ -34,7 +34,7 @@ def test_the_plain_sentence_is_in_counts():
     [
         ((90, 10, 10, 90), None, "No warnings"),
         ((90, 10, 10, 90), 0.8, "Passed"),
-        ((90, 10, 10, 90), 0.95, "Failed"),
+        ((90, 10, 10, 90), 0.95, "Failed on 1 gate"),
         ((40, 10, 20, 900), None, "1 warning to review"),
         ((40, 10, 20, 900), 0.5, "Passed, with 1 warning"),
     ],
@@ -74,7 +74,7 @@ def test_no_winner_is_named_within_chance():
 
 def test_a_forest_plot_is_to_scale(sepsis):
     table = next(TABLES["slices"](Lookup(sepsis)))
-    start, end = map(float, table.scale)
+    start, end = map(float, table.scale[:2])
     for row in table.rows:
         value = start + (end - start) * row[4].bar.value / 100
         assert value == pytest.approx(float(row[3].text), abs=0.002)
@@ -108,3 +108,11 @@ def test_a_contour_has_one_f_score(sepsis):
         assert 5 * precision * recall / (4 * precision + recall) == pytest.approx(
             float(guide.label)
         )
+
+
+def test_a_failed_verdict_names_its_cause():
+    gates = [{"metric": "recall", "min": 0.9}]
+    assert summarise(counted(40, 10, 20, 900, gates=gates)).verdict.title == "Failed on 1 gate"
+    verdict = summarise(counted(40, 10, 20, 900, fail_on="warning")).verdict
+    assert verdict.title == "Failed on 1 warning"
+    assert "fail_on" in verdict.detail

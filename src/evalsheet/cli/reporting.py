@@ -74,11 +74,11 @@ def _show_summary(results: "Results") -> None:
     say(results.title, bold=True)
     say(wrapped(" ".join([f"{summary.size}.", *results.notes])))
     figures = {summary.headline_title: summary.headline} | summary.figures
-    lines = {name: f"{cell.text}  {cell.interval or cell.reason}" for name, cell in figures.items()}
+    lines = {name: f"{cell.text}  {cell.detail or cell.reason}" for name, cell in figures.items()}
     say(f"\n{two_columns(lines | summary.settings)}\n")
     say(wrapped(" ".join(filter(None, [summary.plain, summary.trivial, summary.change]))))
     verdict = summary.verdict
-    say(f"\n{verdict.title}", fg=_COLOURS[verdict.tone], bold=True)
+    say(f"\n{verdict.title}", fg=_COLOURS.get(verdict.tone), bold=True)
     say(wrapped(verdict.detail))
     for gate in results.gates:
         if not gate.passed:

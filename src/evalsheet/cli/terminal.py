@@ -46,11 +46,8 @@ def show_verification(confirmed: list[str], not_checked: list[str], mismatches: 
     if mismatches:
         say("The folder does not verify.", fg="red", bold=True)
     else:
-        say(
-            "Verified" + ", apart from what was skipped" * bool(not_checked) + ".",
-            fg="green",
-            bold=True,
-        )
+        outcome = "Verified, apart from what was skipped." if not_checked else "Verified."
+        say(outcome, fg="green", bold=True)
 
 
 @contextmanager

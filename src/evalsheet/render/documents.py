@@ -24,6 +24,7 @@ from evalsheet.render.view.record import NOT_PROVIDED, gate_name, gate_sentence
 from evalsheet.render.view.summary import summarise
 from evalsheet.render.view.table import Table
 from evalsheet.results import Results
+from evalsheet.storage import results_json
 from evalsheet.wording import figure, percent, quoted, signed, suggestion
 
 _FILTERS = (figure, signed, percent, quoted, gate_name, gate_sentence, with_code, for_markdown)
@@ -102,6 +103,7 @@ class Renderer:
             "sections": self._sections,
             "card": lambda: card_sections(self.run, self.summary),
             "marker": hashlib.sha256(self.results.title.encode()).hexdigest()[:12],
+            "results_hash": lambda: hashlib.sha256(results_json(self.results)).hexdigest(),
             "not_provided": NOT_PROVIDED,
         }
         return environment

@@ -26,7 +26,7 @@ def with_code(sentence: str) -> Markup:
     Set <code>columns.fold</code> for “`a` &lt;b&gt;”.
     """
     html = str(Markup.escape(for_html(sentence)))
-    return Markup(re.sub(r"`([a-z_.]+(?:: [\w.]+)?)`(?![^“]*”)", r"<code>\1</code>", html))
+    return Markup(re.sub(r"`([a-z_-][^`“”]*)`(?![^“]*”)", r"<code>\1</code>", html))
 
 
 def _is_plain(text: str) -> bool:

@@ -66,7 +66,7 @@ def _curves(run: Lookup) -> tuple[dict[str, Curve], str]:
         return _overlaid(run, results.positive), ""
     own = {c.label or c.model: c for c in results.curves if c.model == run.subject.name}
     if len(own) == len(results.classes):
-        return own, " Each class is set against the rest." * (results.task == "multiclass")
+        return own, " Each class is set against the rest." if results.task == "multiclass" else ""
     return own, f" These are the weakest {len(own)} of {len(results.classes):,} classes."
 
 

@@ -53,6 +53,13 @@ STYLE: dict[Any, Any] = {
 }
 
 
+class ChartFigure(Figure):
+    def _repr_png_(self) -> bytes:
+        """So that a notebook shows it before pyplot has ever been imported."""
+        self.savefig(image := io.BytesIO(), format="png", dpi=130)
+        return image.getvalue()
+
+
 @contextmanager
 def _style() -> Iterator[None]:
     # From the defaults, so that the user's matplotlibrc changes nothing.
@@ -93,7 +100,7 @@ def _figure(chart: Chart) -> Figure:
     columns = max(1, min(3, (LEGEND_CHARACTERS + 6) // (longest + 6)))
     bottom = BELOW + LEGEND_ROW * -(-len(names) // columns)
     height = bottom + PLOT_HEIGHT + TOP
-    figure = Figure((WIDTH, height))
+    figure = ChartFigure((WIDTH, height))
     box = LEFT / WIDTH, bottom / height, (WIDTH - LEFT - RIGHT) / WIDTH, PLOT_HEIGHT / height
     axes = figure.add_axes(box)
     _frame(axes, chart)
@@ -139,7 +146,8 @@ def _guide(axes: Axes, guide: Guide) -> None:
         return
     axes.add_line(Line2D(guide.x, guide.y, color=GREY, linewidth=0.8, linestyle=(0, (2, 2))))
     if guide.label:
-        axes.text(*end, f" {guide.label}", color=GREY, size=7, va="bottom")
+        backing = {"facecolor": "white", "linewidth": 0, "pad": 1}
+        axes.text(*end, guide.label, color=GREY, size=7, va="center", bbox=backing, zorder=2.2)
 
 
 def _series(axes: Axes, series: Series, at: int) -> Line2D:

@@ -29,6 +29,7 @@ TABLES: dict[str, Callable[[Lookup], Iterator[Table]]] = {
         record.gates,
         record.checks,
         record.accounts,
+        record.columns,
         record.glossary,
         record.interval_methods,
         record.inputs,

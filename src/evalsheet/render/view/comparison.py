@@ -17,27 +17,17 @@ def models(run: Lookup) -> Iterator[Table]:
     results, metrics = run.results, key_metrics(run)
     if len(results.models) < 2:
         return
-    rows, has_thresholds = [], bool(results.thresholds)
-    for model in results.models:
-        first = name(model.name)
-        first.text += " (baseline)" if model.name == results.baseline else ""
-        rule = [Cell(threshold_of(run, model.name) or "–", style="aside")] * has_thresholds
-        rows.append([first, *(estimate(run.metric(m, model.name)) for m in metrics), *rule])
-    yield Table(
-        "Each model on the test rows",
-        [
-            "Model",
-            *(full_title(run, metric) for metric in metrics),
-            *["Threshold"] * has_thresholds,
-        ],
-        rows,
-        " ".join(
-            f"{quoted(row.model)} has no paired difference. {row.basis}"
-            for row in results.comparisons
-            if not row.paired
-        ),
-        marked=[0],
+    names = [model.name for model in results.models]
+    columns = {"Model": [name(f"{n} (baseline)" if n == results.baseline else n) for n in names]}
+    for metric in metrics:
+        columns[full_title(run, metric)] = [estimate(run.metric(metric, own)) for own in names]
+    if results.thresholds:
+        columns["Threshold"] = [Cell(threshold_of(run, own) or "–", style="aside") for own in names]
+    unpaired = (row for row in results.comparisons if not row.paired)
+    note = " ".join(
+        f"{quoted(row.model)} has no paired difference. {row.basis}" for row in unpaired
     )
+    yield Table.of_columns("Each model on the test rows", columns, note)
 
 
 def differences(run: Lookup) -> Iterator[Table]:
@@ -72,7 +62,7 @@ def _forest(caption: str, first: str, gaps: dict[str, Difference], note: str) ->
             for (title, gap), bar in zip(gaps.items(), bars, strict=True)
         ],
         f"A model is called better only where the interval excludes zero. {note}",
-        scale=(signed(start), signed(end)),
+        scale=(signed(start), signed(end), "no difference"),
     )
 
 

@@ -81,7 +81,7 @@ def _commonest(matrix: Confusion) -> Table:
 
 def _errors(run: Lookup) -> Table:
     shown = run.subject.counts
-    if note := cut_note(len(shown), "classes", "the most errors"):
+    if note := cut_note(len(shown), "those with the most errors"):
         shown = sorted(shown, key=lambda row: -(row.fp + row.fn))[:MOST_ROWS]
     return Table(
         "Hits and errors by class",

@@ -1,11 +1,11 @@
 """The tables that put a run on record: its gates, checks, rows, methods, inputs and frameworks."""
 
-from collections import defaultdict
+import re
 from collections.abc import Iterator
 
 from evalsheet.render.lookup import Lookup
 from evalsheet.render.view.summary import SEVERITIES
-from evalsheet.render.view.table import MOST_ROWS, Cell, Table, count, name
+from evalsheet.render.view.table import MOST_ROWS, Cell, Table, count, cut_note, name
 from evalsheet.results import Finding, GateResult
 from evalsheet.wording import listing, quoted
 
@@ -17,8 +17,8 @@ def _status(word: str) -> Cell:
 
 
 def gate_name(gate: GateResult) -> str:
-    parts = gate.model, gate.metric, gate.average, gate.label, gate.slice and f"by {gate.slice}"
-    return " / ".join(filter(None, parts))
+    """Without the limit, so that a CI system keeps the gate's history when the limit moves."""
+    return f"{gate.model}: " + re.sub(r"(at least|at most) -?\d[\d.e+-]*", r"\1 …", gate.criterion)
 
 
 def gate_sentence(gate: GateResult) -> str:
@@ -51,8 +51,13 @@ def _findings(run: Lookup, caption: str, findings: list[Finding]) -> Table:
     for finding in sorted(findings, key=lambda finding: order.index(_outcome(finding))):
         waiver = f" Waived because: {finding.waiver}" if finding.status == "waived" else ""
         said = Cell(finding.message + waiver, style="prose")
-        rows.append([Cell(finding.check, "code"), _status(_outcome(finding)), said])
-    return Table(caption, ["Check", "Outcome", "What was seen"], rows, style="checks")
+        title, outcome = run.results.check_notes[finding.check].title, _status(_outcome(finding))
+        if finding.status == "passed":
+            outcome.text = (
+                "Not found"  # a title names the pitfall, which "passed" would seem to affirm
+            )
+        rows.append([Cell(title, detail=finding.check), outcome, said])
+    return Table(caption, ["Pitfall", "Outcome", "What was seen"], rows, style="checks")
 
 
 def checks(run: Lookup) -> Iterator[Table]:
@@ -79,8 +84,25 @@ def accounts(run: Lookup) -> Iterator[Table]:
             ]
             for model, row in lines
         ],
-        "Skipped lines, such as empty ones, hold no data." * any(row.skipped for _, row in lines),
+        "Skipped lines, such as empty ones, hold no data."
+        if any(row.skipped for _, row in lines)
+        else "",
     )
+
+
+def columns(run: Lookup) -> Iterator[Table]:
+    """Those that the config names. A note tells of any that were inferred."""
+    rows = [
+        [name(model["name"]), Cell(", ".join(named), "code")]
+        for model in run.results.provenance.config["predictions"]
+        if "test" in model
+        and (named := [_role(*entry) for entry in model["columns"].items() if entry[1]])
+    ]
+    yield Table("The columns that were read", ["Model", "Columns"], rows)
+
+
+def _role(role: str, column: str | dict[str, str]) -> str:
+    return f"{role}: {column if isinstance(column, str) else listing(column.values())}"
 
 
 def glossary(run: Lookup) -> Iterator[Table]:
@@ -90,19 +112,12 @@ def glossary(run: Lookup) -> Iterator[Table]:
 
 
 def interval_methods(run: Lookup) -> Iterator[Table]:
-    results = run.results
-    used: dict[str, dict[str, None]] = defaultdict(dict)
-    for row in results.metrics:
-        if row.method:
-            used[row.method][run.title(row.metric)] = None
-    for gap in results.differences:
-        if gap.method:
-            used[gap.method]["differences"] = None
     yield Table(
         "How the intervals were made",
         ["Method", "How it works"],
-        [[Cell(method, "code"), Cell(results.method_notes.get(method, ""))] for method in used],
+        [[Cell(method, "code"), Cell(note)] for method, note in run.results.method_notes.items()],
         "results.json names the method of each estimate.",
+        style="measures",
     )
 
 
@@ -112,7 +127,7 @@ def _inputs(run: Lookup, most: int | None) -> Table:
         [Cell(file.path, "code"), count(file.size), Cell(file.sha256 or "not a file", "code")]
         for file in files[:most]
     ]
-    note = f"These are {most} of {len(files):,}. results.json has all." * (len(rows) < len(files))
+    note = cut_note(len(files), "the first") if most else ""
     return Table("Inputs", ["File", "Bytes", "SHA-256"], rows, note, style="inputs")
 
 
@@ -126,23 +141,14 @@ def all_inputs(run: Lookup) -> Iterator[Table]:
 
 def frameworks(run: Lookup) -> Iterator[Table]:
     for framework in run.results.frameworks:
-        yield Table(
-            framework.name,
-            ["Clause", "Asks for", "Evidence towards it"],
+        rows = [
             [
-                [
-                    Cell(clause.clause),
-                    Cell(clause.asks),
-                    Cell(
-                        "\n".join([*clause.evidence, *map(_missing, clause.missing)]), style="prose"
-                    ),
-                ]
-                for clause in framework.clauses
-            ],
-            f"Edition: {framework.edition}",
-            style="clauses",
-        )
-
-
-def _missing(what: str) -> str:
-    return f"{NOT_PROVIDED.capitalize()}: {what}"
+                Cell(clause.clause),
+                Cell(clause.asks),
+                Cell("\n".join(clause.evidence) or "–", style="prose"),
+                Cell("\n".join(clause.missing) or "–", style="prose gap"),
+            ]
+            for clause in framework.clauses
+        ]
+        columns = ["Clause", "Asks for", "Evidence towards it", NOT_PROVIDED.capitalize()]
+        yield Table(framework.name, columns, rows, f"Edition: {framework.edition}", style="clauses")

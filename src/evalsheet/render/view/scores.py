@@ -51,7 +51,7 @@ def classes(run: Lookup) -> Iterator[Table]:
     results, shown = run.results, run.subject.counts
     metrics = run.distinct("map", "map_50", "map_75") + _columns(run)
     metrics = [m for m in metrics if any(run.metric(m, label=row.label) for row in shown)]
-    note = cut_note(len(shown), "classes", f"the lowest {run.title(results.headline)}")
+    note = cut_note(len(shown), f"those with the lowest {run.title(results.headline)}")
     if note:
         shown = sorted(
             shown, key=lambda c: lowest_first(run.value(results.headline, None, c.label))
@@ -89,7 +89,7 @@ def _measures(run: Lookup, caption: str, titles: dict[str, str]) -> Table:
     for metric, title in titles.items():
         if row := run.metric(metric):
             value = estimate(row)
-            value.interval = ""
+            value.detail = ""
             meaning = Cell(run.results.metric_notes[metric].meaning, style="aside")
             rows.append([Cell(title), value, Cell(interval(row), "number", style="aside"), meaning])
     columns = ["Measure", "Value", f"{percent(run.results.confidence)} interval", "Meaning"]

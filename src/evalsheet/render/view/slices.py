@@ -65,13 +65,14 @@ def _forest(run: Lookup, kind: str, parts: list[SliceSize]) -> Table:
     gaps = [run.difference(headline, slice=part.slice) for part in shown]
     if any(gaps):
         columns[f"Minus {quoted(run.results.baseline or '', 20)}"] = list(map(difference, gaps))
-    notes = [
-        f"The whole test set scores {figure(whole)}.",
-        "An F score moves with the share of positives, so compare recall and specificity too."
-        * (kind == "Slice"),
-        "A dash marks too few rows to measure." * any(not part.measured for part in shown),
-        cut_note(len(parts), f"{kind.lower()}s", f"the lowest {title}"),
-    ]
-    rows = [list(row) for row in zip(*columns.values(), strict=True)]
-    note, scale = " ".join(filter(None, notes)), (figure(start), figure(end))
-    return Table(f"{title} by {kind.lower()}", list(columns), rows, note, scale=scale)
+    notes = [f"The whole test set scores {figure(whole)}."]
+    if kind == "Slice":
+        notes.append(
+            "An F score moves with the share of positives, so compare recall and specificity too."
+        )
+    if not all(part.measured for part in shown):
+        notes.append("A dash marks too few rows to measure.")
+    notes.append(cut_note(len(parts), f"those with the lowest {title}"))
+    table = Table.of_columns(f"{title} by {kind.lower()}", columns, " ".join(notes).strip())
+    table.scale = figure(start), figure(end), "the whole test set"
+    return table

@@ -1,6 +1,7 @@
 """What a reviewer reads first: the verdict, the headline, and what the findings are."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -25,7 +26,7 @@ _LEADS = {
 
 @dataclass
 class Verdict:
-    tone: Literal["passed", "warning", "failed"]
+    tone: Literal["neutral", "passed", "warning", "failed"]
     title: str
     detail: str
 
@@ -39,6 +40,7 @@ class Summary:
     settings: dict[str, str]
     size: str
     plain: str
+    meaning: str
     trivial: str
     change: str
     flagged: list[Finding]
@@ -69,6 +71,7 @@ def summarise(run: Lookup) -> Summary:
         _settings(run),
         _size(run),
         _plain(run),
+        _meaning(run),
         _trivial(run),
         _change(run),
         flagged,
@@ -102,26 +105,48 @@ def _tile_title(run: Lookup, metric: str) -> str:
 
 
 def _verdict(results: Results, own: list[Finding]) -> Verdict:
-    raised = Counter(f.severity for f in own if f.status == "flagged" and f.severity != "note")
-    found = listing(counted(raised[kind], kind) for kind in ("error", "warning") if raised[kind])
     failed, gates = sum(not gate.passed for gate in results.gates), len(results.gates)
-    if not gates:
-        on_gates = "No gates were set, so the model is not judged against a target."
-    elif failed:
-        on_gates = f"{failed} of {counted(gates, 'gate')} failed."
-    else:
-        on_gates = f"{gates} of {counted(gates, 'gate')} passed."
+    raised = _tally(finding for finding in own if finding.status == "flagged")
     ran = sum(finding.status != "not_checked" for finding in own)
-    waived = sum(finding.status == "waived" for finding in own)
-    detail = f"{on_gates} {ran} of {len(own)} checks could run."
-    detail += f" The config waives {counted(waived, 'finding')}." if waived else ""
+    said = [
+        f"{failed or gates} of {counted(gates, 'gate')} {'failed' if failed else 'passed'}."
+        if gates
+        else "No gates were set, so the model is not judged against a target.",
+        f"{ran} of {len(own)} checks could run.",
+    ]
+    if waived := sum(finding.status == "waived" for finding in own):
+        said.append(f"The config waives {counted(waived, 'finding')}.")
+    if raised and results.fail_on != "error":
+        said.append(f"The config sets fail_on to {results.fail_on}.")
+    detail, found = " ".join(said), listing(raised)
     if not results.passed:
-        return Verdict("failed", f"Failed, with {found}" if found else "Failed", detail)
+        causes = _tally(finding for finding in own if finding.reaches(results.fail_on))
+        causes = [counted(failed, "gate"), *causes] if failed else causes
+        return Verdict("failed", f"Failed on {listing(causes)}", detail)
     if found:
         return Verdict(
             "warning", f"Passed, with {found}" if gates else f"{found} to review", detail
         )
-    return Verdict("passed", "Passed" if gates else "No warnings", detail)
+    return (
+        Verdict("passed", "Passed", detail) if gates else Verdict("neutral", "No warnings", detail)
+    )
+
+
+def _tally(findings: Iterable[Finding]) -> list[str]:
+    numbers = Counter(finding.severity for finding in findings)
+    return [counted(numbers[kind], kind) for kind in ("error", "warning") if numbers[kind]]
+
+
+def _meaning(run: Lookup) -> str:
+    results, beta = run.results, run.results.beta or 1
+    if results.headline != "f_beta":
+        return results.metric_notes[results.headline].meaning
+    side = (
+        "counting both alike"
+        if beta == 1
+        else f"leaning to {'recall' if beta > 1 else 'precision'}"
+    )
+    return f"{run.title('f_beta')} blends precision and recall, {side}. It runs from 0 to 1."
 
 
 def _settings(run: Lookup) -> dict[str, str]:
@@ -223,4 +248,4 @@ def _change(run: Lookup) -> str:
         return f"{against}, the change in {title} is undefined."
     cell = difference(gap)
     outcome = {None: "within chance", gap.model: "a clear gain"}.get(gap.better, "a clear loss")
-    return f"{against}, {title} changes by {cell.text} ({cell.interval}): {outcome}."
+    return f"{against}, {title} changes by {cell.text} ({cell.detail}): {outcome}."

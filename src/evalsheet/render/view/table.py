@@ -26,7 +26,8 @@ class Bar:
 class Cell:
     text: str
     kind: Literal["text", "number", "code", "status", "bar"] = "text"
-    interval: str = ""
+    detail: str = ""
+    """In small print: an interval, say."""
     reason: str | None = None
     """Why there is no value."""
     style: str = ""
@@ -44,8 +45,14 @@ class Table:
     marked: list[int] = field(default_factory=list)
     """The rows to stand out."""
     style: str = ""
-    scale: tuple[str, str] = ("", "")
-    """The values at the ends of the bars' column."""
+    scale: tuple[str, str, str] | None = None
+    """The values at the ends of the bars' column, and what its upright line marks."""
+
+    @classmethod
+    def of_columns(cls, caption: str, columns: dict[str, list[Cell]], note: str) -> "Table":
+        return cls(
+            caption, list(columns), list(map(list, zip(*columns.values(), strict=True))), note
+        )
 
     @property
     def kinds(self) -> list[str]:
@@ -104,10 +111,11 @@ def forest(
     return cells, start, end
 
 
-def cut_note(total: int, what: str, order: str) -> str:
+def cut_note(total: int, which: str) -> str:
+    """Says which rows a table has, if it cannot have all."""
     if total <= MOST_ROWS:
         return ""
-    return f"These are the {MOST_ROWS} of {total:,} {what} with {order}. results.json has all."
+    return f"Only {MOST_ROWS} of {total:,} are shown: {which}. results.json has all."
 
 
 def lowest_first(value: float | None) -> float:

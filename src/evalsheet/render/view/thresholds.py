@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from evalsheet.render.lookup import Lookup
 from evalsheet.render.view.summary import threshold_text
-from evalsheet.render.view.table import MOST_ROWS, Cell, Table, estimate, name
+from evalsheet.render.view.table import MOST_ROWS, Cell, Table, cut_note, estimate, name
 from evalsheet.results import Scenario
 from evalsheet.wording import figure
 
@@ -28,13 +28,8 @@ def operating_points(run: Lookup) -> Iterator[Table]:
 def label_thresholds(run: Lookup) -> Iterator[Table]:
     own = [t for t in run.results.thresholds if t.model == run.subject.name]
     rows = [[name(t.label), Cell(repr(t.value), "code")] for t in own if t.label is not None]
-    note = f"These are {MOST_ROWS} of {len(rows):,}. results.json has all."
-    yield Table(
-        "The threshold of each label",
-        ["Label", "Threshold"],
-        rows[:MOST_ROWS],
-        note if len(rows) > MOST_ROWS else "",
-    )
+    caption, note = "The threshold of each label", cut_note(len(rows), "the first")
+    yield Table(caption, ["Label", "Threshold"], rows[:MOST_ROWS], note)
 
 
 def optima(run: Lookup) -> Iterator[Table]:
