@@ -26,6 +26,7 @@ def distinct(columns: Sequence[Array]) -> tuple[Array, Array]:
     """
     rows = len(columns[0])
     key, size = np.zeros(rows, np.int64), 1
+    # The codes become the digits of one number, which is renumbered before it would overflow.
     for column in columns:
         radix = int(column.max(initial=0)) + 2
         if math.log2(size * radix) > 62:
@@ -36,7 +37,7 @@ def distinct(columns: Sequence[Array]) -> tuple[Array, Array]:
         size *= radix
     group = _ranks(key, size)
     first = np.empty(int(group.max(initial=-1)) + 1, np.intp)
-    first[group[::-1]] = np.arange(rows - 1, -1, -1)
+    first[group[::-1]] = np.arange(rows - 1, -1, -1)  # backwards, since the last write stands
     return first, group
 
 
@@ -53,6 +54,15 @@ def members(group: Array) -> list[Array]:
     """The rows of each group, in their own order."""
     compact = group.astype(np.min_scalar_type(int(group.max(initial=0))))  # sorts by radix
     return np.split(np.argsort(compact, kind="stable"), np.cumsum(np.bincount(group))[:-1])
+
+
+def stride(items: int, most: int) -> int:
+    """The step that picks at most `most` of some items, evenly.
+
+    >>> stride(10, 4), stride(3, 4), stride(0, 4)
+    (3, 1, 1)
+    """
+    return max(math.ceil(items / most), 1)
 
 
 def sigmoid(logit: Array) -> Array:

@@ -10,7 +10,7 @@ import numpy as np
 
 from evalsheet.arrays import Array
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs.formats import format_suffix, open_table
+from evalsheet.inputs.formats import FEATHER, JSON_LINES, PARQUET, format_suffix, open_table
 from evalsheet.inputs.formats.records import load_json
 from evalsheet.inputs.formats.table import ReadOptions, reading
 from evalsheet.inputs.names import tidy
@@ -20,7 +20,7 @@ from evalsheet.wording import counted, quoted
 Codes = dict[Any, int]
 """The position of each id."""
 
-_TABLES = (".jsonl", ".ndjson", ".parquet", ".pq", ".feather", ".arrow", ".ipc")
+_TABLES = (*JSON_LINES, *PARQUET, *FEATHER)
 
 
 @dataclass(frozen=True)
@@ -146,14 +146,9 @@ def read_annotations(source: Source, options: ReadOptions) -> Annotations:
     records = _records(source, "annotation", parts.get("annotations"), expected)
     codes = categories.declared()
     image, label, box = records.boxes(images, codes, source.name)
-    sizes = zip(records.values("area"), (box[:, 2] * box[:, 3]).tolist(), strict=True)
-    areas = [of_box if given is None else given for given, of_box in sizes]
-    area = records.numbers("area", areas, "but needs a number")[:, 0]
-    if (area < 0).any():
-        raise records.refusal(area < 0, "area", "but an area cannot be negative")
-    is_crowd = (
-        records.numbers("iscrowd", records.values("iscrowd", 0), "but needs 0 or 1")[:, 0] != 0
-    )
+    area = _areas(records, box)
+    crowds = records.numbers("iscrowd", records.values("iscrowd", 0), "but needs 0 or 1")
+    is_crowd = crowds[:, 0] != 0
     if is_crowd.all():
         raise EvalsheetError(
             f"{source.name}: has {counted(len(images), 'image')} but no object to find. "
@@ -161,6 +156,16 @@ def read_annotations(source: Source, options: ReadOptions) -> Annotations:
         )
     names = _class_names(categories, codes)
     return Annotations(image, label, box, area, is_crowd, source.name, images, codes, names)
+
+
+def _areas(records: Records, box: Array) -> Array:
+    """Each annotation's own area, or else that of its box."""
+    sizes = zip(records.values("area"), (box[:, 2] * box[:, 3]).tolist(), strict=True)
+    areas = [of_box if given is None else given for given, of_box in sizes]
+    area = records.numbers("area", areas, "but needs a number")[:, 0]
+    if (area < 0).any():
+        raise records.refusal(area < 0, "area", "but an area cannot be negative")
+    return area
 
 
 def _class_names(categories: Records, codes: Codes) -> list[str]:

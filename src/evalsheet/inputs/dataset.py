@@ -8,13 +8,12 @@ import pyarrow.compute as pc
 
 from evalsheet.config import Config, Model
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs.columns.layout import GROUP, ID, TRUTH, WEIGHT
 from evalsheet.inputs.columns.plan import Input
 from evalsheet.inputs.formats import open_table, read_options
+from evalsheet.inputs.layout import GROUP, ID, TRUTH, WEIGHT
 from evalsheet.inputs.matching import join
-from evalsheet.inputs.meaning.classes import Codebook
 from evalsheet.inputs.meaning.encode import LACKING, encode
-from evalsheet.inputs.meaning.scheme import Scheme, choose_averaging, settle
+from evalsheet.inputs.meaning.scheme import Scheme, scheme_for_counts, settle
 from evalsheet.inputs.meaning.scores import Outputs, describe_outputs, standard_scores
 from evalsheet.inputs.pairing import pair_with_baseline
 from evalsheet.inputs.rows import Problem, Rows
@@ -82,7 +81,7 @@ def interpret(config: Config, inputs: list[Input], shards: Shards) -> Dataset:
     for group in shards.values():
         require_rows(group)
     everything = [shard for group in shards.values() for shard in group]
-    scheme = settle(config, everything) if everything else _scheme_for_counts(config)
+    scheme = settle(config, everything) if everything else scheme_for_counts(config)
     models = []
     for model in config.predictions:
         if model.counts:
@@ -93,21 +92,6 @@ def interpret(config: Config, inputs: list[Input], shards: Shards) -> Dataset:
     notes = [*(entry.note() for entry in inputs), *scheme.book.notes]
     notes += [predictions.outputs.note for predictions in models]
     return Dataset(scheme, models, [note for note in dict.fromkeys(notes) if note])
-
-
-def _scheme_for_counts(config: Config) -> Scheme:
-    positive = config.positive or "positive"
-    names = config.classes or {
-        name: name for name in (f"not {positive}" if config.positive else "negative", positive)
-    }
-    book = Codebook(known=len(names))
-    for spelling, name in names.items():
-        book.add(name, spelling)
-    if not config.positive and book.code("1") >= 0:
-        positive = "1"
-    code = book.named(positive, config, "positive")
-    task = config.task or ("binary" if len(names) == 2 else "multiclass")
-    return Scheme(Problem(task, book.labels, code, choose_averaging(config, task)), book)
 
 
 def _from_counts(config: Config, model: Model, problem: Problem) -> Predictions:
@@ -167,8 +151,9 @@ def _fill(
         parts = getattr(predictions, split)
         if whole is not None:
             parts += clean_rows(whole.frame, predictions.outputs, problem)
-        for shard in shards[name, split] if whole is None else ():
-            parts += shard_rows(shard, predictions.outputs, problem)
+        else:
+            for shard in shards[name, split]:
+                parts += shard_rows(shard, predictions.outputs, problem)
         used = sum(rows.total for rows in parts)
         predictions.accounts.append(account(split, shards[name, split], used))
         if split == "test" and (None, "truth") in shards:
@@ -195,20 +180,22 @@ def shard_rows(shard: Shard, outputs: Outputs, problem: Problem) -> list[Rows]:
 def clean_rows(frame: Frame, outputs: Outputs, problem: Problem) -> list[Rows]:
     """The frame's usable rows, if it has any. A row of weight zero is not in the sample."""
     arrays = {key.role: column for key, column in frame.items()}
+    scores = arrays.get("score")
+    has_groups = GROUP in frame and len(frame[GROUP]) > 0
     rows = Rows(
-        frame[TRUTH],
-        arrays.get("prediction"),
-        standard_scores(arrays["score"], outputs.score_type, problem)
-        if "score" in arrays
-        else None,
-        arrays.get("confidence"),
-        arrays.get("count"),
-        arrays.get("weight"),
-        arrays.get("square"),
-        join.text_codes(frame[GROUP]) if GROUP in frame and len(frame[GROUP]) else None,
-        {key.name: column for key, column in frame.items() if key.role == "slice"},
+        truth=frame[TRUTH],
+        prediction=arrays.get("prediction"),
+        scores=None if scores is None else standard_scores(scores, outputs.score_type, problem),
+        confidence=arrays.get("confidence"),
+        count=arrays.get("count"),
+        weight=arrays.get("weight"),
+        square=arrays.get("square"),
+        group=join.text_codes(frame[GROUP]) if has_groups else None,
+        slices={key.name: column for key, column in frame.items() if key.role == "slice"},
     )
-    unusable = frame.get(LACKING, np.False_) | (frame[WEIGHT] == 0 if WEIGHT in frame else False)
+    unusable = frame.get(LACKING, np.False_)
+    if WEIGHT in frame:
+        unusable = unusable | (frame[WEIGHT] == 0)
     if unusable.any():
         rows = rows.take(np.flatnonzero(~unusable))
     return [rows] if len(rows) else []
@@ -222,13 +209,20 @@ def _overlap(
         ours, theirs = (set(pc.unique(w.frame[GROUP]).to_pylist()) for w in (validation, test))
         overlap.groups = len((ours & theirs) - {""})
     if ID in validation.frame and ID in test.frame:
-        found = join.positions_in(test, validation)
-        shared = np.flatnonzero(found >= 0)
-        pair = validation.take(found[shared]), test.take(shared)
-        lacking = pair[0].frame[LACKING] | pair[1].frame[LACKING]
-        frames = [
-            {k: v for k, v in w.frame.items() if k != WEIGHT} | {LACKING: lacking} for w in pair
-        ]
-        ours_rows, their_rows = (clean_rows(frame, outputs, problem) for frame in frames)
-        overlap.same_id = (ours_rows[0], their_rows[0]) if ours_rows else None
+        overlap.same_id = _with_same_id(validation, test, outputs, problem)
     return overlap
+
+
+def _with_same_id(
+    validation: join.Whole, test: join.Whole, outputs: Outputs, problem: Problem
+) -> tuple[Rows, Rows] | None:
+    found = join.positions_in(test, validation)
+    shared = np.flatnonzero(found >= 0)
+    frames = validation.take(found[shared]).frame, test.take(shared).frame
+    # Both sides must lose the same rows, so neither may drop one for its weight.
+    lacking = frames[0][LACKING] | frames[1][LACKING]
+    for frame in frames:
+        frame.pop(WEIGHT, None)
+        frame[LACKING] = lacking
+    ours, theirs = (clean_rows(frame, outputs, problem) for frame in frames)
+    return (ours[0], theirs[0]) if ours else None

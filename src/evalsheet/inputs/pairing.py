@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evalsheet.inputs.columns.layout import ID, SCORE, TRUTH, Key
+from evalsheet.inputs.layout import ID, SCORE, TRUTH, Key
 from evalsheet.inputs.matching.join import (
     Whole,
     differs,

@@ -26,6 +26,11 @@ class Problem:
     def labels(self) -> list[str]:
         return self.classes + self.unknown
 
+    @property
+    def has_threshold(self) -> bool:
+        """Whether scores become predictions by a cut, and not by taking the top class."""
+        return self.positive is not None or self.task == "multilabel"
+
 
 @dataclass(frozen=True)
 class Rows:

@@ -13,10 +13,10 @@ import pyarrow.compute as pc
 
 from evalsheet.arrays import Array, distinct
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs.columns.layout import PREDICTION, TRUTH, WEIGHT, Key, Layout, no_column
 from evalsheet.inputs.formats import Table
 from evalsheet.inputs.formats.noise import Noise
 from evalsheet.inputs.formats.table import no_rows
+from evalsheet.inputs.layout import PREDICTION, TRUTH, WEIGHT, Key, Layout, no_column
 from evalsheet.inputs.names import tidy
 from evalsheet.inputs.values import arrow, cells
 from evalsheet.inputs.values.cells import Column
@@ -33,6 +33,8 @@ _LABELS = ("truth", "prediction")
 COUNT, SQUARE = Key("count"), Key("square")
 Frame = dict[Key, Any]
 """Columns of equal length: NumPy arrays, and Arrow text for ids and groups."""
+Records = range | Array
+"""The numbers of some records in their file."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class Plan:
 @dataclass
 class Chunk:
     frame: Frame
-    records: range | Array
+    records: Records
 
 
 @dataclass
@@ -66,6 +68,9 @@ class Shard:
     def survey(self) -> "Shard":
         """What was seen, without the rows."""
         return replace(self, chunks=[])
+
+    def column_place(self, key: Key) -> str:
+        return f"{self.table.source.name}, column {quoted(self.plan.layout.columns[key])}"
 
     def error(self, key: Key, records: Iterable[int], rows: str, what: str) -> EvalsheetError:
         """`rows` says how many have the fault, where that is more than one."""
@@ -95,18 +100,13 @@ def read_shard(table: Table, plan: Plan) -> Shard:
         closing(Noise(table, indices, leads_with_labels=by_role[0].role in _LABELS)) as noise,
     ):
         for raw, is_last in tables:
-            start = shard.read + shard.skipped
-            records: range | Array = range(start, start + len(raw))
-            columns = list(map(Column, raw.columns))
-            if (skipped := noise.among(columns, start)).size:
-                kept = np.delete(np.arange(len(raw)), skipped)
-                columns = [Column(arrow.take(column.cells, kept)) for column in columns]
-                records, shard.skipped = kept + start, shard.skipped + len(skipped)
-            if len(records):
-                at = dict(zip(indices, columns, strict=True))
-                if is_last and TRUTH in found and not plan.label_sets:
-                    noise.refuse_totals(at[found[TRUTH][0]], int(records[-1]))
-                _add(shard, {k: [at[i] for i in own] for k, own in found.items()}, records, is_last)
+            columns, records = _without_noise(shard, raw, noise)
+            if not len(records):
+                continue
+            at = dict(zip(indices, columns, strict=True))
+            if is_last and TRUTH in found and not plan.label_sets:
+                noise.refuse_totals(at[found[TRUTH][0]], int(records[-1]))
+            _add(shard, {key: [at[i] for i in own] for key, own in found.items()}, records, is_last)
     return shard
 
 
@@ -120,6 +120,18 @@ def _columns_of(table: Table, key: Key, name: str) -> list[int]:
     if not (found := table.find(name)):
         raise no_column(table, name, key)
     return found
+
+
+def _without_noise(shard: Shard, raw: pa.Table, noise: Noise) -> tuple[list[Column], Records]:
+    """The columns of the records that are data, and their numbers. The shard counts the rest."""
+    start = shard.read + shard.skipped
+    columns = list(map(Column, raw.columns))
+    skipped = noise.among(columns, start)
+    if not skipped.size:
+        return columns, range(start, start + len(raw))
+    shard.skipped += len(skipped)
+    kept = np.delete(np.arange(len(raw)), skipped)
+    return [Column(arrow.take(column.cells, kept)) for column in columns], kept + start
 
 
 def _regrouped(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:
@@ -147,9 +159,7 @@ def _ahead(tables: Iterator[pa.Table]) -> Generator[tuple[pa.Table, bool], None,
             table = following
 
 
-def _add(
-    shard: Shard, columns: dict[Key, list[Column]], records: range | Array, is_last: bool
-) -> None:
+def _add(shard: Shard, columns: dict[Key, list[Column]], records: Records, is_last: bool) -> None:
     frame = {}
     shard.read += len(records)
     for key, (column, *repeats) in columns.items():
@@ -164,7 +174,8 @@ def _add(
             raise shard.error(key, (records[at] for at in error.positions), rows, what) from None
     shard.chunks.append(Chunk(frame, records))
     if shard.plan.collapse:
-        shard.chunks = [_collapsed([*shard.chunks[:-1], _collapsed(shard.chunks[-1:])])]
+        *earlier, latest = shard.chunks
+        shard.chunks = [_collapsed([*earlier, _collapsed([latest])])]
 
 
 def _require_same(column: Column, repeat: Column) -> None:
@@ -180,14 +191,19 @@ def _convert(shard: Shard, key: Key, column: Column) -> Any:
     if key.role in ("score", "confidence", "weight"):
         return _numbers(shard, key, column)
     if key.role == "slice" and key.name in shard.plan.edges:
-        values, edges = as_numbers(column), sorted(set(shard.plan.edges[key.name]))
-        shard.spellings[key] = {name: code for code, name in enumerate(band_names(edges))}
-        bands = np.where(np.isnan(values), len(edges) + 1, np.searchsorted(edges, values, "right"))
-        return bands.astype(np.min_scalar_type(len(edges) + 1))
+        return _bands(shard, key, column)
     return _codes(shard, key, column)
 
 
-def band_names(edges: list[float]) -> list[str]:
+def _bands(shard: Shard, key: Key, column: Column) -> Array:
+    values, edges = as_numbers(column), sorted(set(shard.plan.edges[key.name]))
+    shard.spellings[key] = {name: code for code, name in enumerate(_band_names(edges))}
+    blank = len(edges) + 1
+    bands = np.where(np.isnan(values), blank, np.searchsorted(edges, values, "right"))
+    return bands.astype(np.min_scalar_type(blank))
+
+
+def _band_names(edges: list[float]) -> list[str]:
     """The slices that edges cut a number into, and last the blank one."""
     marks = [f"{edge:.15g}" for edge in edges]
     inner = [f"{low} to under {high}" for low, high in itertools.pairwise(marks)]
@@ -226,7 +242,7 @@ def _tidied(text: str) -> str:
 
 
 def refuse_too_many(shard: Shard, key: Key, values: int) -> None:
-    place = f"{shard.table.source.name}, column {quoted(shard.plan.layout.columns[key])}"
+    place = shard.column_place(key)
     if key.role == "slice" and values > MOST_SLICES:
         raise EvalsheetError(
             f"{place}: more than {MOST_SLICES:,} slices. Cut a numeric column into bands, as in "
@@ -254,5 +270,5 @@ def _collapsed(chunks: list[Chunk]) -> Chunk:
     return Chunk({COUNT: np.bincount(group).astype(float)} | merged, records[first])
 
 
-def _as_array(records: range | Array) -> Array:
+def _as_array(records: Records) -> Array:
     return np.arange(records.start, records.stop) if isinstance(records, range) else records

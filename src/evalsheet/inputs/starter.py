@@ -16,6 +16,10 @@ from evalsheet.wording import counted, listing, printable, quoted_listing
 
 MOST_SLICE_VALUES = 12
 """A column with more values is not suggested as a slice."""
+_SCORE_TYPES = (
+    "The scores are not probabilities. Choose `logit` for log-odds, or `rank` with a `threshold` "
+    "for any other scale."
+)
 
 
 def starter_config(path: Path) -> str:
@@ -32,16 +36,11 @@ def starter_config(path: Path) -> str:
         + f"predictions: {as_yaml(path.name)}\n",
         _columns(entry),
         *_positive(problem),
-        *([] if are_probabilities else [_optional("score_type", "logit", _SCORE_TYPES)]),
-        *_others(entry, problem),
     ]
+    if not are_probabilities:
+        paragraphs.append(_optional("score_type", "logit", _SCORE_TYPES))
+    paragraphs += _others(entry, problem)
     return "\n".join(paragraphs)
-
-
-_SCORE_TYPES = (
-    "The scores are not probabilities. Choose `logit` for log-odds, or `rank` with a `threshold` "
-    "for any other scale."
-)
 
 
 def _columns(entry: Input) -> str:
@@ -81,9 +80,8 @@ def _slice_candidates(entry: Input) -> list[str]:
     sample = Sample(entry.first)
     sample.load(names)
     rows = len(sample.column(names[0]).cells) if names else 0
-    return [n for n in names if 2 <= len(sample.spellings(n)) <= min(MOST_SLICE_VALUES, rows / 2)][
-        :5
-    ]
+    most = min(MOST_SLICE_VALUES, rows / 2)
+    return [name for name in names if 2 <= len(sample.spellings(name)) <= most][:5]
 
 
 def _optional(key: str, example: str, advice: str | None = None) -> str:

@@ -21,10 +21,15 @@ def compare_models(config: Config, run: Run) -> None:
                 _compare(case, baseline, case.comparison)
     paired = [m.case for m in run.models if m.paired or m.case is baseline]
     if len(paired) >= 3:
-        best, second, *_ = sorted(paired, key=lambda case: -(case.headline.value or 0))
-        lead = _differences(best.card, second.card, best.settings, _headline_only(best))
+        lead = _lead(paired)
         for case in paired:
-            case.lead = lead[0]
+            case.lead = lead
+
+
+def _lead(cases: list[Case]) -> Difference:
+    """How far the best headline is ahead of the runner-up's."""
+    best, second, *_ = sorted(cases, key=lambda case: -(case.headline.value or 0))
+    return _differences(best.card, second.card, best.settings, _headline_only(best))[0]
 
 
 def _compare(case: Case, baseline: Case, comparison: Comparison) -> None:

@@ -35,16 +35,23 @@ def check_classification(estimates: Estimates, config: Config, results: Results)
         check_counts(ledger, report, whole)
         if report.confusion:
             _check_confusion(ledger, report.name, report.confusion, whole)
-        for point in report.operating_points if rows.scores is not None else ():
+        _check_scenarios(estimates, config, report, rows, problem)
+        for values, at in _stored_slices(ledger, report, rows, problem):
+            part = Reference(rows.take(at), problem, config, score_type)
+            estimates.check(report.name, values, part.value)
+
+
+def _check_scenarios(
+    estimates: Estimates, config: Config, report: ModelReport, rows: Rows, problem: Problem
+) -> None:
+    """The results at other thresholds, and at another prevalence."""
+    if rows.scores is not None:
+        for point in report.operating_points:
             other = Reference(with_threshold(rows, problem, [point.setting]), problem, config)
             estimates.check_scenario(point, "threshold", other.value)
-        if report.restated and np.ptp(rows.truth):
-            other = Reference(_at_prevalence(rows, problem, config), problem, config)
-            estimates.check_scenario(report.restated, "prevalence", other.value)
-        for values, at in _stored_slices(ledger, report, rows, problem):
-            estimates.check(
-                report.name, values, Reference(rows.take(at), problem, config, score_type).value
-            )
+    if report.restated and np.ptp(rows.truth):
+        other = Reference(_at_prevalence(rows, problem, config), problem, config)
+        estimates.check_scenario(report.restated, "prevalence", other.value)
 
 
 def _decided(
@@ -54,7 +61,7 @@ def _decided(
     name, rows = predictions.model.name, concatenate(predictions.test)
     stored = [row for row in results.thresholds if row.model == name]
     source = expected_source(config, predictions, scheme)
-    if {row.source for row in stored} != {source} - {None}:
+    if {row.source for row in stored} != ({source} if source else set()):
         raise EvalsheetError(f"The threshold of {quoted(name)} has another source in the config.")
     if stored:
         if rows.scores is None or len(stored) not in (1, len(rows.scores)):

@@ -69,9 +69,8 @@ class Estimates:
             for model in (row.model, row.baseline)
         )
         name = f"{_name(row)}, less that of {quoted(row.baseline)}"
-        self._compare(
-            "difference", name, row, None if ours is None or theirs is None else ours - theirs
-        )
+        value = None if ours is None or theirs is None else ours - theirs
+        self._compare("difference", name, row, value)
 
     def _compare(
         self, kind: str, name: str, row: Estimate | Difference, value: float | None

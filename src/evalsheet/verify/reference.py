@@ -179,8 +179,8 @@ class Reference:
             case "balanced_accuracy":
                 return self._mean(self._by_class("recall"), np.flatnonzero(self.sizes), "macro")
             case "hamming_loss":
-                spare = self.truth.shape[-1] / len(self.codes)
-                return self._call(metrics.hamming_loss, self.weights) * spare
+                dilution = self.truth.shape[-1] / len(self.codes)  # by the spare label
+                return self._call(metrics.hamming_loss, self.weights) * dilution
             case "mcc" | "kappa" if len(self.seen) <= MOST_SQUARE_CLASSES:
                 return self._agreement(metric)
             case "log_loss" | "brier" if self.rows.scores is not None:
@@ -194,16 +194,16 @@ class Reference:
 
     def _agreement(self, metric: str) -> float:
         if metric == "kappa":
-            return (
-                self._call(metrics.cohen_kappa_score, self.weights) if self.seen[1:].size else nan
-            )
-        is_defined = np.ptp(self.truth) and np.ptp(self.prediction)
-        return self._call(metrics.matthews_corrcoef, self.weights) if is_defined else nan
+            function, is_defined = metrics.cohen_kappa_score, len(self.seen) > 1
+        else:
+            function = metrics.matthews_corrcoef
+            is_defined = np.ptp(self.truth) and np.ptp(self.prediction)
+        return self._call(function, self.weights) if is_defined else nan
 
     def _loss(self, function: Callable[..., float]) -> float:
         rows, problem, classes = self.rows, self.problem, 2
         assert rows.scores is not None
-        if problem.positive is not None or problem.task == "multilabel":
+        if problem.has_threshold:
             truth, scores, weights = pooled(rows, problem)
         else:
             truth, scores, weights = rows.truth, rows.scores.T, rows.weights

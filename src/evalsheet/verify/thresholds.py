@@ -16,11 +16,10 @@ from evalsheet.wording import quoted
 
 def expected_source(config: Config, predictions: Predictions, scheme: Scheme) -> str | None:
     """Where the model's threshold should come from. None if it has no threshold."""
-    setting, problem = predictions.model.threshold, scheme.problem
+    setting = predictions.model.threshold
     if setting is not None:
         return config.tuning.split if setting == "tune" else "config"
-    has_cut = problem.positive is not None or problem.task == "multilabel"
-    return "default" if has_cut and not predictions.outputs.labels else None
+    return "default" if scheme.problem.has_threshold and not predictions.outputs.labels else None
 
 
 def check_thresholds(

@@ -1,5 +1,6 @@
 """Work out the columns that a config leaves out, from their names and values together."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,14 +9,13 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from evalsheet.arrays import Array
 from evalsheet.config import Columns
 from evalsheet.config.yaml_text import as_yaml
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs.columns.layout import PREDICTION, Key, Layout, Setting
 from evalsheet.inputs.columns.sample import Sample, TrueLabels
 from evalsheet.inputs.columns.score_columns import class_score_families, score_like
 from evalsheet.inputs.formats import Table
+from evalsheet.inputs.layout import PREDICTION, Key, Layout, Setting
 from evalsheet.inputs.names import (
     CONFIDENCE_NAMES,
     OUTPUT_NAMES,
@@ -24,7 +24,8 @@ from evalsheet.inputs.names import (
     folded,
     words,
 )
-from evalsheet.inputs.values.cells import canonical, is_missing_word
+from evalsheet.inputs.values.cells import canonical, caseless, is_missing_word
+from evalsheet.inputs.values.numbers import overlap_by_label
 from evalsheet.wording import listing, quoted_listing
 
 _OWN_PREDICTION = re.compile(r"(.+)_(pred|predicted|predictions?)")
@@ -46,13 +47,13 @@ def _single(role: str, name: str | None) -> Choice:
 def _settle(table: Table, layout: Layout, readings: list[list[Choice]]) -> None:
     """Take the only reading, or stop with the line of config for each."""
     if len(readings) > 1:
-        raise ambiguous(table, [{c.role: c.setting for c in reading} for reading in readings])
-    for choice in readings[0] if readings else ():
+        raise _ambiguous(table, [{c.role: c.setting for c in reading} for reading in readings])
+    for choice in itertools.chain(*readings):
         layout.columns.update(choice.columns)
         layout.inferred[choice.role] = choice.setting
 
 
-def ambiguous(table: Table, settings: list[dict[str, Setting]]) -> EvalsheetError:
+def _ambiguous(table: Table, settings: list[dict[str, Setting]]) -> EvalsheetError:
     lines = listing((f"`columns: {as_yaml(setting)}`" for setting in settings), last="or")
     return EvalsheetError(
         f"{table.source.name}: the columns can be read in more than one way. Settle it with a "
@@ -76,14 +77,14 @@ def infer_truth(table: Table, layout: Layout, reserved: set[str], is_alone: bool
 
 def infer_join_id(truth: Sample, predictions: Sample, reserved: set[str]) -> str | None:
     """A column of both files that names each row, where joining by position would ignore it."""
+    if len(truth.table.header) == 1 or len(predictions.table.header) == 1:
+        return None
     roles = TRUTH_NAMES | OUTPUT_NAMES | set(map(folded, reserved))
     shared = {
         name: predictions.table.header[found[0]]
         for name in truth.table.header
         if folded(name) not in roles and (found := predictions.table.find(name))
     }
-    if len(truth.table.header) == 1 or len(predictions.table.header) == 1:
-        return None
     truth.load(shared)
     predictions.load(shared.values())
     doubtful = []
@@ -93,11 +94,12 @@ def infer_join_id(truth: Sample, predictions: Sample, reserved: set[str]) -> str
         # An empty row or a padded batch must not hide the ids.
         if _ID_NAME.fullmatch(words(name)) and len(ours) > 0.9 * (rows - 1):
             return name
+        # Whatever its name, a column of unique values in another order may be one too.
         common = min(len(ours), len(theirs))
         if len(ours) == rows > 2 and ours[:common] != theirs[:common] and set(ours) & set(theirs):
             doubtful.append(name)
     if doubtful:
-        raise ambiguous(predictions.table, [{"id": name} for name in [*doubtful[:3], None]])
+        raise _ambiguous(predictions.table, [{"id": name} for name in [*doubtful[:3], None]])
     return None
 
 
@@ -113,7 +115,7 @@ class OutputFinder:
     def infer(self) -> None:
         named, given = self._candidates(), self.layout.columns.get(PREDICTION)
         if named or not self.layout.has("score"):
-            self.sample.spread_if_sorted([*named, *filter(None, [given])])
+            self.sample.spread_if_sorted([*named, given] if given else named)
         if given and not self.layout.has("score", "confidence") and self._holds_scores(given):
             del self.layout.columns[PREDICTION]  # y_pred is only a default
             named, given = [given, *named], None
@@ -154,8 +156,10 @@ class OutputFinder:
             options.append(None)  # beside scores, a `label` may as well be a copy of the truth
         for name in options:
             prediction = [_single("prediction", name)] if names else []
-            choices = families or self._one_score(scores, name)
-            yield from [[*prediction, choice] for choice in choices] or [prediction]
+            if choices := families or self._one_score(scores, name):
+                yield from ([*prediction, choice] for choice in choices)
+            else:
+                yield prediction
 
     def _likeliest(self, names: list[str]) -> list[str]:
         """Of several columns, those that hold the most classes rather than indices or prose."""
@@ -212,7 +216,7 @@ class OutputFinder:
 
     def _classes(self, labels: list[str]) -> set[str]:
         names = (self.labels.config.classes or {}).values()
-        return {canonical(label).casefold() for label in (*labels, *names)}
+        return {caseless(label) for label in (*labels, *names)}
 
     def _held(self, name: str) -> set[str]:
         spellings = map(canonical, self.sample.spellings(name)[:1000])
@@ -222,8 +226,10 @@ class OutputFinder:
         """A list of scores in each cell, whose order does not name their classes."""
         if self.labels.config.task == "multilabel":
             return words(name).endswith(SCORE_NAMES)
-        is_nested = pa.types.is_nested(self.sample.column(name).cells.type)
-        return is_nested or all(re.match(r"\[\s*-?\d", text) for text in self._held(name) or [""])
+        if pa.types.is_nested(self.sample.column(name).cells.type):
+            return True
+        held = self._held(name)
+        return bool(held) and all(re.match(r"\[\s*-?\d", text) for text in held)
 
     def _holds_scores(self, name: str) -> bool:
         if self.labels.config.task == "multilabel" or (values := self.sample.numbers(name)) is None:
@@ -233,18 +239,10 @@ class OutputFinder:
         if is_fractional and not any(re.fullmatch(r"-?\d*[.,]\d+", label) for label in classes):
             return True
         # A few numbers that are no class are wrong predictions. Many are a scale.
-        few, held = 0 if words(name).endswith(SCORE_NAMES) else 10, self._held(name)
+        few = 0 if words(name).endswith(SCORE_NAMES) else 10
+        held = self._held(name)
 
         def are_strangers_to(labels: list[str]) -> bool:
             return len(held - self._classes(labels)) > max(few, len(labels))
 
         return are_strangers_to(self.labels.some) and are_strangers_to(self.labels.all)
-
-
-def overlap_by_label(values: Array, codes: Array) -> bool:
-    """Whether no threshold on the values could have produced the two commonest labels."""
-    known = ~np.isnan(values) & (codes >= 0)
-    values, codes = values[known], codes[known]
-    sizes = np.bincount(codes, minlength=2)
-    one, other = (values[codes == code] for code in np.argsort(sizes)[-2:])
-    return bool(one.size and one.min() <= other.max() and other.min() <= one.max())

@@ -6,10 +6,10 @@ from evalsheet.config import Columns, Config, Model
 from evalsheet.config.yaml_text import as_yaml
 from evalsheet.errors import EvalsheetError
 from evalsheet.inputs.columns.infer import OutputFinder, infer_join_id, infer_truth
-from evalsheet.inputs.columns.layout import ID, PLACEHOLDER, Key, Layout
 from evalsheet.inputs.columns.sample import Sample, TrueLabels
 from evalsheet.inputs.columns.score_columns import unused_scores
 from evalsheet.inputs.formats import Table, open_table, read_options
+from evalsheet.inputs.layout import ID, PLACEHOLDER, Key, Layout
 from evalsheet.inputs.names import DEFAULTS, folded
 from evalsheet.inputs.shard import Plan
 from evalsheet.inputs.sources import Source, describe, find_sources
@@ -61,13 +61,14 @@ def plan_inputs(config: Config) -> list[Input]:
     _bind_join_id(config, columns, truth, [draft for _, split, draft in drafts if split == "test"])
     _bind_context(config, truth, columns, required=set())
     _bind_truth(config, truth, columns, is_alone=True)
-    return [
-        Input(None, "truth", truth.sources, truth.table, _with_settings(config, truth.layout)),
-        *(_plan(config, m, split, d, truth if split == "test" else None) for m, split, d in drafts),
-    ]
+    plan = _with_settings(config, truth.layout)
+    inputs = [Input(None, "truth", truth.sources, truth.table, plan)]
+    for model, split, draft in drafts:
+        inputs.append(_plan(config, model, split, draft, truth if split == "test" else None))
+    return inputs
 
 
-def slice_columns(config: Config, columns: Columns) -> list[str]:
+def _slice_columns(config: Config, columns: Columns) -> list[str]:
     names = [name for slicing in config.slices for name in slicing]
     return list(dict.fromkeys([*names, columns.fold] if columns.fold else names))
 
@@ -85,7 +86,7 @@ def _open(config: Config, data: object) -> _Draft:
 def _plan(config: Config, model: Model, split: str, draft: _Draft, truth: _Draft | None) -> Input:
     layout, columns = draft.layout, model.columns
     if split == "test":
-        slices = {Key("slice", name) for name in slice_columns(config, columns)}
+        slices = {Key("slice", name) for name in _slice_columns(config, columns)}
         needed = {Key("weight"), Key("group"), *slices} - set(truth.layout.columns if truth else ())
         _bind_context(config, draft, columns, needed | {ID})
     else:
@@ -93,7 +94,7 @@ def _plan(config: Config, model: Model, split: str, draft: _Draft, truth: _Draft
     if truth is None:
         _bind_truth(config, draft, columns, is_alone=False)
     elif columns.truth is None:  # a second copy of the truth is checked against the first
-        layout.bind_role(draft.table, "truth", columns, list)
+        layout.bind_role(draft.table, "truth", columns)
     holder = truth or draft
     labels = TrueLabels(config, holder.sources, holder.sample, holder.layout)
     hint = _bind_outputs(config, draft, columns, labels)
@@ -110,7 +111,7 @@ def _with_settings(config: Config, layout: Layout, collapse: bool = False) -> Pl
 def _named(config: Config, columns: Columns) -> set[str]:
     """The columns that the config gives a role by name."""
     names = {name for _, name in columns if isinstance(name, str) and PLACEHOLDER not in name}
-    return names | set(slice_columns(config, columns))
+    return names | set(_slice_columns(config, columns))
 
 
 def _bind_join_id(config: Config, columns: Columns, truth: _Draft, tests: list[_Draft]) -> None:
@@ -128,13 +129,13 @@ def _bind_context(
     """The columns that describe a row: its id, weight, group and slices."""
     names = {Key(role): getattr(columns, role) for role in ("id", "weight", "group")}
     if slices:
-        names |= {Key("slice", name): name for name in slice_columns(config, columns)}
+        names |= {Key("slice", name): name for name in _slice_columns(config, columns)}
     for key, name in names.items():
         if name is not None:
             draft.layout.bind(draft.table, key, name, key in required)
-    is_taken = DEFAULTS["id"] in map(folded, slice_columns(config, columns))
+    is_taken = DEFAULTS["id"] in map(folded, _slice_columns(config, columns))
     if not (is_taken or draft.layout.has("id") or columns.id):
-        draft.layout.bind_role(draft.table, "id", columns, list)
+        draft.layout.bind_role(draft.table, "id", columns)
 
 
 def _bind_truth(config: Config, draft: _Draft, columns: Columns, is_alone: bool) -> None:
@@ -166,6 +167,12 @@ def _bind_outputs(
             f"{table.source.name}: no predicted labels or scores among "
             f"{quoted_listing(table.header, most=12)}. {hint or advice}"
         )
+    _refuse_truth_as_output(draft)
+    return hint
+
+
+def _refuse_truth_as_output(draft: _Draft) -> None:
+    table, layout = draft.table, draft.layout
     truth = {name for key, name in layout.columns.items() if key.role == "truth"}
     for key, name in layout.columns.items():
         if key.role in ("prediction", "score") and name in truth:
@@ -173,7 +180,6 @@ def _bind_outputs(
                 f"{table.source.name}: the column {quoted(name)} is both the truth and "
                 f"the {key.role}. Correct `columns`."
             )
-    return hint
 
 
 def _refuse_class_columns(config: Config, draft: _Draft, role: str) -> None:

@@ -9,15 +9,15 @@ import pyarrow as pa
 
 from evalsheet.arrays import Array
 from evalsheet.config import Config
-from evalsheet.inputs.columns.layout import TRUTH, Layout
 from evalsheet.inputs.formats import Table, open_table, read_options
 from evalsheet.inputs.formats.records import arrow_column
 from evalsheet.inputs.formats.table import no_rows
+from evalsheet.inputs.layout import TRUTH, Layout
 from evalsheet.inputs.names import folded, tidy
 from evalsheet.inputs.shard import Plan, read_shard
 from evalsheet.inputs.sources import Source, describe
 from evalsheet.inputs.values import arrow, label_sets
-from evalsheet.inputs.values.cells import Column, canonical, is_missing_word
+from evalsheet.inputs.values.cells import Column, caseless, is_missing_word
 from evalsheet.inputs.values.numbers import BadCellsError, as_numbers
 
 SAMPLE_ROWS = 10_000
@@ -37,17 +37,24 @@ class Sample:
     def spread_if_sorted(self, names: list[str]) -> None:
         """Sample the whole table if one of these columns is in order: its top tells too little."""
         self.load(names)
-        steps = [np.diff(v.clip(-1e300, 1e300)) for v in map(self.numbers, names) if v is not None]
-        if any(len(s) + 1 == self._head and not ((s > 0).any() and (s < 0).any()) for s in steps):
+        if any(self._is_sorted(name) for name in names):
             self._columns, self._is_spread = {}, True
             self.load(names)
+
+    def _is_sorted(self, name: str) -> bool:
+        values = self.numbers(name)
+        if values is None or len(values) != self._head:  # a shorter table was seen whole
+            return False
+        steps = np.diff(values.clip(-1e300, 1e300))
+        return not ((steps > 0).any() and (steps < 0).any())
 
     def load(self, names: Iterable[str]) -> None:
         """Read several columns in one go."""
         if not (new := [name for name in dict.fromkeys(names) if name not in self._columns]):
             return
+        pick = _spread if self._is_spread else _top
         with self.table.streaming([self.table.find(name)[0] for name in new]) as stream:
-            batches = list((_spread if self._is_spread else _top)(filter(len, stream), self._head))
+            batches = list(pick(filter(len, stream), self._head))
         if not batches:
             raise no_rows(self.table.source)
         for name, *parts in zip(new, *(batch.columns for batch in batches), strict=True):
@@ -142,7 +149,8 @@ class TrueLabels:
         if self.config.classes:
             return list(self.config.classes)
         layout = Layout({TRUTH: self.layout.columns[TRUTH]})
-        plan, options = Plan(layout, {}, self._are_sets, collapse=True), read_options(self.config)
+        plan = Plan(layout, label_sets=self._are_sets, collapse=True)
+        options = read_options(self.config)
         seen: set[str] = set()
         for source in self.sources:
             is_open = source is self.sample.table.source
@@ -167,7 +175,7 @@ class TrueLabels:
 
     def _labels(self, spellings: Iterable[str]) -> list[str]:
         """Without missing values and repeated headers, unless a column is named after them."""
-        labels = {canonical(text).casefold(): text for text in sorted(spellings)}.values()
+        labels = {caseless(text): text for text in sorted(spellings)}.values()
         own = folded(self.layout.columns[TRUTH])
         others = set(map(folded, self.sample.table.header)) - {own}
         endings = {name.rpartition("_")[2] for name in others} - {""}

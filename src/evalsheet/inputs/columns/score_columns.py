@@ -3,10 +3,10 @@
 import re
 
 from evalsheet.config.yaml_text import as_yaml
-from evalsheet.inputs.columns.layout import PLACEHOLDER, Layout, match_pattern
 from evalsheet.inputs.columns.sample import Sample, TrueLabels
+from evalsheet.inputs.layout import PLACEHOLDER, Layout, match_pattern
 from evalsheet.inputs.names import OUTPUT_NAMES, folded, tidy
-from evalsheet.inputs.values.cells import canonical
+from evalsheet.inputs.values.cells import caseless
 from evalsheet.wording import quoted_listing
 
 _PREFIX = re.compile(r"(.*_)?(p|pr|prob\w*|pred\w*|scores?|logits?|confidence)(_\w+)?")
@@ -36,11 +36,12 @@ def _is_whole(sample: Sample, family: Family, free: list[str]) -> bool:
 
 
 def _families(sample: Sample, free: list[str], labels: list[str]) -> list[Family]:
-    classes, families = set(map(_comparable, labels)), list[Family]()
+    classes = set(map(caseless, labels))
+    families: list[Family] = []
     for prefix in _prefixes(free, classes):
         pattern = prefix + PLACEHOLDER
         found = match_pattern(pattern, free)
-        own = {label: name for label, name in found.items() if _comparable(label) in classes}
+        own = {label: name for label, name in found.items() if caseless(label) in classes}
         is_positive_only = len(classes) == 2 and prefix and len(found) == 1
         if (len(own) == len(classes) or is_positive_only) and sample.are_numbers(own.values()):
             # A bare name says nothing for itself: it may be that of a rare flag.
@@ -59,17 +60,13 @@ def _completed(sample: Sample, own: dict[str, str], found: dict[str, str]) -> di
     return whole if own.keys() <= whole.keys() and sample.sum_to_one(whole.values()) else own
 
 
-def _comparable(label: str) -> str:
-    return canonical(label).casefold()
-
-
 def _prefixes(names: list[str], classes: set[str]) -> list[str]:
     """What stands before a class in these names, where that is nothing or suggests a score."""
     prefixes = {
         name[: cut.start()]
         for name in map(tidy, names)
         for cut in _WORD_START.finditer(name)
-        if _comparable(name[cut.start() :]) in classes
+        if caseless(name[cut.start() :]) in classes
     }
     return sorted(p for p in prefixes if not p or _PREFIX.fullmatch(folded(p)))
 

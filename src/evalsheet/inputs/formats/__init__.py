@@ -10,8 +10,20 @@ from evalsheet.inputs.formats.workbook import open_workbook
 from evalsheet.inputs.names import expected_names
 from evalsheet.inputs.sources import Source
 
-__all__ = ["ReadOptions", "Table", "format_suffix", "open_table", "read_options"]
+__all__ = [
+    "FEATHER",
+    "JSON_LINES",
+    "PARQUET",
+    "ReadOptions",
+    "Table",
+    "format_suffix",
+    "open_table",
+    "read_options",
+]
 
+PARQUET = (".parquet", ".pq")
+FEATHER = (".feather", ".arrow", ".ipc")
+JSON_LINES = (".jsonl", ".ndjson")
 _PICKLES = (".pkl", ".pickle", ".joblib", ".npy", ".npz", ".pt", ".pth")
 
 
@@ -38,12 +50,12 @@ def open_table(source: Source, options: ReadOptions) -> Table:
     with reading(source):
         if source.path is None:
             return open_frame(source)
-        if suffix in (".parquet", ".pq"):
+        if suffix in PARQUET:
             return ParquetTable(source)
-        if suffix in (".feather", ".arrow", ".ipc"):
+        if suffix in FEATHER:
             return FeatherTable(source)
-        if suffix in (".json", ".jsonl", ".ndjson"):
-            return open_json(source, options, suggests_lines=suffix != ".json")
+        if suffix in (".json", *JSON_LINES):
+            return open_json(source, options, suggests_lines=suffix in JSON_LINES)
         if suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
             return open_workbook(source, options)
         return open_plain_text(source, options)

@@ -55,9 +55,10 @@ class ParquetTable(_ArrowTable):
 
     def stored(self, columns: list[int]) -> Iterator[list[pa.Array]]:
         # Asking for a repeated name gives each of its columns, in the file's order.
-        names = {self.stored_names[index]: list[int]() for index in columns}
+        names: dict[str, list[int]] = {self.stored_names[index]: [] for index in columns}
         for index, name in enumerate(self.stored_names):
-            names.get(name, []).append(index)
+            if name in names:
+                names[name].append(index)
         order = [index for indices in names.values() for index in indices]
         with _open_parquet(self.source) as file:
             for batch in file.iter_batches(_batch_rows(columns), columns=list(names)):
@@ -109,6 +110,6 @@ class PandasTable(Table):
 
 
 def open_frame(source: Source) -> Table:
-    pandas = sys.modules.get("pandas")
+    pandas = sys.modules.get("pandas")  # slow to import, and loaded already if this is its frame
     is_pandas = pandas and isinstance(source.frame, pandas.DataFrame)
     return PandasTable(source) if is_pandas else StreamTable(source)

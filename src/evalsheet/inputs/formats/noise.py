@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from evalsheet.arrays import Array
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs.formats import Table
+from evalsheet.inputs.formats.table import Table
 from evalsheet.inputs.values import arrow
 from evalsheet.inputs.values.cells import Column, as_strings, is_number
 

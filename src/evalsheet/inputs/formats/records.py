@@ -114,6 +114,7 @@ class JsonLinesTable(Table):
                     records = list(map(from_json, lines))
                 except ValueError:
                     records = []
+                # Again, slowly, to skip blank lines or to name the line at fault.
                 if set(map(type, records)) != {dict}:
                     numbered = enumerate(lines, start)
                     records = [self._record(*pair) for pair in numbered if not pair[1].isspace()]
@@ -154,22 +155,27 @@ def open_json(source: Source, options: ReadOptions, suggests_lines: bool) -> Tab
     is_lines = not top or (len(top) == 2 and _object_in(top[0]) is not None)
     if is_lines or (suggests_lines and not top[0].lstrip().startswith("[")):
         return JsonLinesTable(source, options)
-    content = load_json(source, options)
+    header, columns = _columns_in(load_json(source, options), source, options)
+    if not header:
+        raise no_rows(source)
+    return ListTable(source, header, columns, "record")
+
+
+def _columns_in(content: Any, source: Source, options: ReadOptions) -> tuple[list[str], list[Any]]:
+    """The header and the columns of the one table that a JSON document holds."""
     entries = content if isinstance(content, dict) else {"": content}
     lists = {key: value for key, value in entries.items() if isinstance(value, list) and value}
     tables = {key: rows for key, rows in lists.items() if set(map(type, rows)) == {dict}}
     named = {key: rows for key, rows in tables.items() if known_names(list(rows[0]), options)}
-    if len(found := named or tables) == 1:
-        paths = _paths(records := next(iter(found.values())))
-        header, columns = [".".join(p) for p in paths], [_values(records, p) for p in paths]
-    elif not found and "" not in lists and len(set(map(len, lists.values()))) == 1:
-        header, columns = list(lists), list(lists.values())
-    else:
-        held = f"has records under {quoted_listing(found)}" if found else "has no records"
-        raise EvalsheetError(
-            f"{source.name}: {held}. It needs one list of objects, as "
-            'pandas writes with `to_json(orient="records")`.'
-        )
-    if not header:
-        raise no_rows(source)
-    return ListTable(source, header, columns, "record")
+    found = named or tables
+    if len(found) == 1:
+        [records] = found.values()
+        paths = _paths(records)
+        return [".".join(path) for path in paths], [_values(records, path) for path in paths]
+    if not found and "" not in lists and len(set(map(len, lists.values()))) == 1:
+        return list(lists), list(lists.values())
+    held = f"has records under {quoted_listing(found)}" if found else "has no records"
+    raise EvalsheetError(
+        f"{source.name}: {held}. It needs one list of objects, as "
+        'pandas writes with `to_json(orient="records")`.'
+    )

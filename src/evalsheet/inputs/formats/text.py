@@ -133,7 +133,8 @@ def _single_header(
         if known_names([first], options) or are_numbers:
             return [first], at + 1
         is_table = {".csv", ".tsv"} & set(source.path.suffixes if source.path else ())
-        if rest and (is_table or len(rest) >= 20 * len(set(rest))):
+        others_recur = len(rest) >= 20 * len(set(rest))
+        if rest and (is_table or others_recur):
             raise EvalsheetError(
                 f"{source.name}, line {at + 1}: {quoted(first)} may be a header or a rare label. "
                 "Name it under `columns` if it is a header, or else list it under `classes`."
@@ -153,7 +154,8 @@ class LinesTable(Table):
 
     def batches(self, columns: list[int]) -> Batches:
         with open_text(self.source, self.options) as file:
-            lines, values = itertools.islice(file, self.top_lines, None), list[str]()
+            lines = itertools.islice(file, self.top_lines, None)
+            values: list[str] = []
             while more := list(map(_value, itertools.islice(lines, BATCH_LINES))):
                 values += more
                 end = next((at for at in range(len(values), 0, -1) if values[at - 1]), 0)

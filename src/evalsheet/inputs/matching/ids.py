@@ -48,6 +48,7 @@ def _block_hashes(ids: pa.StringArray) -> Array:
     _, offsets, data = ids.buffers()
     edges = np.frombuffer(offsets, np.int32)[ids.offset :][: len(ids) + 1].astype(np.intp)
     text = data[edges[0] : edges[-1]].to_pybytes() + bytes(HASHED_BYTES + 8)
+    # Overlapping words: the eight bytes that start at each position.
     word_at = np.ndarray(len(text) - 7, "<u8", text, strides=(1,))
     starts, lengths = edges[:-1] - edges[0], np.diff(edges)
     hashes = lengths.astype(np.uint64)

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from evalsheet.arrays import Array
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs.columns.layout import ID, Key
+from evalsheet.inputs.layout import ID, Key
 from evalsheet.inputs.matching import ids
 from evalsheet.inputs.meaning.encode import LACKING
 from evalsheet.inputs.shard import PLACES_SHOWN, Frame, Shard

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 
 from evalsheet.config import Config
 from evalsheet.errors import EvalsheetError
+from evalsheet.inputs.rows import Problem
 from evalsheet.inputs.sources import natural_order
-from evalsheet.inputs.values.cells import canonical, is_missing_word, is_number
+from evalsheet.inputs.values.cells import canonical, caseless, is_missing_word, is_number
 from evalsheet.wording import quoted, quoted_listing, suggestion
 
 MISSING, UNLISTED = -1, -2
@@ -22,6 +23,18 @@ class Codebook:
     notes: list[str] = field(default_factory=list)
     _codes: dict[str, int] = field(default_factory=dict)
     _any_case: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
+
+    @classmethod
+    def of(cls, problem: Problem) -> "Codebook":
+        """For a task whose labels have only one spelling."""
+        book = cls(known=len(problem.classes))
+        for label in problem.labels:
+            book.add(label)
+        return book
+
+    def reserve(self, spellings: Iterable[str]) -> None:
+        """Give these the codes from 0, whichever labels are added later."""
+        self._codes = {canonical(spelling): code for code, spelling in enumerate(spellings)}
 
     def add(self, name: str, *spellings: str) -> None:
         for spelling in map(canonical, (name, *spellings)):
@@ -73,7 +86,7 @@ def _add_listed(book: Codebook, config: Config, classes: dict[str, str]) -> None
         if times > 1 or not all(map(str.strip, names)):
             raise config.error(f"`classes` has a blank, or has {quoted(label)} twice.", "classes")
     # Codes first: where a display name is also another class's code, the files mean the code.
-    book._codes = {canonical(code): position for position, code in enumerate(classes)}
+    book.reserve(classes)
     for code, name in classes.items():
         book.add(name if name != code else _shown(code, classes), code)
 
@@ -85,7 +98,7 @@ def _add_found(
     real = [label for label in spelt if not is_missing_word(label)]
     if not all(map(is_number, real)) or not real:
         # Among words, None or NA can be a class, if the model uses it as well.
-        used = {canonical(spelling).casefold() for spelling in predicted} - {""}
+        used = {caseless(spelling) for spelling in predicted} - {""}
         words = [label for label in spelt if is_missing_word(label) and label.casefold() in used]
         if words:
             book.notes.append(
@@ -95,7 +108,7 @@ def _add_found(
         real += words
     refuse_case_twins(real, place, "List both under `classes` if they are two classes")
     folded = {label.casefold() for label in real}
-    extra = {canonical(label) for label in scored if canonical(label).casefold() not in folded}
+    extra = {canonical(label) for label in scored if caseless(label) not in folded}
     for label in sorted([*real, *extra], key=natural_order):
         book.add(_shown(spelt.get(label, label), real))
 
@@ -103,9 +116,8 @@ def _add_found(
 def _shown(spelling: str, labels: Iterable[str]) -> str:
     """Among words, "true" stays a word."""
     label = canonical(spelling)
-    if spelling.casefold() in ("true", "false") and not all(
-        is_number(canonical(other)) for other in labels
-    ):
+    is_flag = spelling.casefold() in ("true", "false")
+    if is_flag and not all(is_number(canonical(other)) for other in labels):
         return spelling.casefold()
     return label
 

@@ -7,12 +7,12 @@ import numpy as np
 from evalsheet.arrays import Array
 from evalsheet.config.yaml_text import as_yaml
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs.columns.infer import overlap_by_label
-from evalsheet.inputs.columns.layout import CONFIDENCE, PREDICTION, SCORE, Key
+from evalsheet.inputs.layout import CONFIDENCE, PREDICTION, SCORE, Key
 from evalsheet.inputs.meaning.classes import MISSING, UNLISTED
 from evalsheet.inputs.meaning.scheme import Scheme, slice_value
 from evalsheet.inputs.shard import COUNT, Chunk, Frame, Shard, in_all
 from evalsheet.inputs.values import cells, label_sets
+from evalsheet.inputs.values.numbers import overlap_by_label
 from evalsheet.wording import quoted, quoted_listing
 
 LACKING = Key("lacking")
@@ -118,7 +118,8 @@ def _error(shard: Shard, key: Key, masks: list[Array], what: str) -> EvalsheetEr
 
 def _records(marked: list[tuple[Chunk, Array]]) -> Iterator[int]:
     for chunk, mask in marked:
-        yield from np.sort(np.asarray(chunk.records)[mask]) if mask.any() else ()
+        if mask.any():
+            yield from np.sort(np.asarray(chunk.records)[mask])
 
 
 def _recoded(shard: Shard, raw: Frame, lookups: dict[Key, Array], scheme: Scheme) -> Frame:
@@ -158,8 +159,9 @@ def _stacked(shard: Shard, role: str, own: dict[str, Array], scheme: Scheme) -> 
             "which is which, as in `classes: {CODE: NAME, ...}`."
         )
     stack = [lines[code] for code in range(len(problem.classes))]
-    padding = [] if role == "score" else [np.zeros_like(stack[0])] * len(problem.unknown)
-    return np.stack(stack + padding)
+    if role != "score":  # a matrix of labels also has a line for each that is no class
+        stack += [np.zeros_like(stack[0]) for _ in problem.unknown]
+    return np.stack(stack)
 
 
 def _refuse_confidence_as_score(shard: Shard, scheme: Scheme) -> None:
@@ -172,8 +174,8 @@ def _refuse_confidence_as_score(shard: Shard, scheme: Scheme) -> None:
     if low < high and overlap_by_label(scores, labels):
         name = layout.columns[SCORE]
         raise EvalsheetError(
-            f"{shard.table.source.name}, column {quoted(name)}: never under 0.5, whichever class "
-            "is predicted, so it looks like the confidence in the predicted class. If it is, set "
+            f"{shard.column_place(SCORE)}: never under 0.5, whichever class is predicted, "
+            "so it looks like the confidence in the predicted class. If it is, set "
             f"`columns: {{confidence: {as_yaml(name)}, score: null}}`. If it is the positive "
             "class's score, set `columns: {prediction: null}`."
         )

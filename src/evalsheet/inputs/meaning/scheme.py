@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from evalsheet.config import Config
 from evalsheet.config.yaml_text import as_yaml
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs.columns.layout import PREDICTION, TRUTH, Key
+from evalsheet.inputs.layout import PREDICTION, TRUTH, Key
 from evalsheet.inputs.meaning.classes import (
     MISSING,
     Codebook,
@@ -18,7 +18,7 @@ from evalsheet.inputs.rows import Problem
 from evalsheet.inputs.shard import MOST_CLASSES, Shard, refuse_too_many
 from evalsheet.inputs.sources import natural_order
 from evalsheet.inputs.values import label_sets
-from evalsheet.inputs.values.cells import canonical
+from evalsheet.inputs.values.cells import canonical, caseless
 from evalsheet.results import Average, Task
 from evalsheet.wording import listing, quoted, quoted_listing
 
@@ -61,13 +61,28 @@ def settle(config: Config, shards: list[Shard]) -> Scheme:
     positive = _positive(config, book, place) if task == "binary" else None
     add_unknown(book, predictions)
     _refuse_unusable(config, shards, book, task)
-    averaging = choose_averaging(config, task)
+    averaging = _averaging(config, task)
     classes, unknown = book.labels[: book.known], book.labels[book.known :]
     problem = Problem(task, classes, positive, averaging, unknown, _slice_values(shards))
     return Scheme(problem, book, separator)
 
 
-def choose_averaging(config: Config, task: Task) -> Average:
+def scheme_for_counts(config: Config) -> Scheme:
+    """Where every model is given as counts, there is no file to take the classes from."""
+    positive = config.positive or "positive"
+    negative = f"not {positive}" if config.positive else "negative"
+    names = config.classes or {negative: negative, positive: positive}
+    book = Codebook(known=len(names))
+    for spelling, name in names.items():
+        book.add(name, spelling)
+    if not config.positive and book.code("1") >= 0:
+        positive = "1"
+    code = book.named(positive, config, "positive")
+    task = config.task or ("binary" if len(names) == 2 else "multiclass")
+    return Scheme(Problem(task, book.labels, code, _averaging(config, task)), book)
+
+
+def _averaging(config: Config, task: Task) -> Average:
     if config.averaging and config.averaging not in AVERAGES[task]:
         raise config.error(
             f"`averaging: {config.averaging}` does not apply to a {task} task. "
@@ -84,7 +99,7 @@ def _seen(shards: list[Shard], key: Key) -> set[str]:
 def _place(shards: list[Shard], key: Key) -> str:
     for shard in shards:
         if key in shard.spellings:
-            return f"{shard.table.source.name}, column {quoted(shard.plan.layout.columns[key])}"
+            return shard.column_place(key)
     return shards[0].table.source.name
 
 
@@ -95,7 +110,8 @@ def _refuse_non_labels(config: Config, shards: list[Shard], truths: set[str], pl
             "for the tags of sentences."
         )
     rows = sum(shard.read for shard in shards if TRUTH in shard.spellings)
-    if not config.classes and (looks_like_scores(truths) or len(truths) >= max(50, 0.95 * rows)):
+    look_like_ids = len(truths) >= max(50, 0.95 * rows)
+    if not config.classes and (look_like_ids or looks_like_scores(truths)):
         raise EvalsheetError(
             f"{place}: {quoted_listing(sorted(truths), most=3)} look like scores or ids, not "
             "labels. Name the true labels with `columns.truth`, or list these under `classes`."
@@ -109,7 +125,7 @@ def _refuse_unusable(config: Config, shards: list[Shard], book: Codebook, task: 
             f"{_place(shards, PREDICTION)}: {quoted_listing(unknown, most=3)} look like scores, "
             "not labels. Name that column under `columns.score`, with `prediction: null`."
         )
-    if task != "multilabel":
+    if task != "multilabel" and book.known:
         _refuse_other_vocabulary(shards, book)
     if len(book.labels) > MOST_CLASSES:
         raise EvalsheetError(f"{_place(shards, TRUTH)}: more than {MOST_CLASSES:,} classes.")
@@ -126,10 +142,8 @@ def _refuse_unusable(config: Config, shards: list[Shard], book: Codebook, task: 
 
 def _refuse_other_vocabulary(shards: list[Shard], book: Codebook) -> None:
     """Predictions that never name a class are in other words, and would all count as wrong."""
-    for shard in shards if book.known else ():
-        codes = {book.code(spelling) for spelling in shard.spellings.get(PREDICTION, ())} - {
-            MISSING
-        }
+    for shard in shards:
+        codes = set(map(book.code, shard.spellings.get(PREDICTION, ()))) - {MISSING}
         if len(codes) > 1 and min(codes) >= book.known:
             theirs = [book.labels[code] for code in sorted(codes)]
             raise EvalsheetError(
@@ -146,7 +160,7 @@ def _positive(config: Config, book: Codebook, place: str) -> int | None:
         raise EvalsheetError(
             f"{place}: a binary task has two classes, but here are {quoted_listing(book.labels)}."
         )
-    present = {canonical(label).casefold() for label in config.classes or book.labels}
+    present = {caseless(label) for label in config.classes or book.labels}
     pair = next((pair for pair in CONVENTIONS if present and present <= set(pair)), None)
     if book.known == 1:
         _complete_pair(config, book, pair)

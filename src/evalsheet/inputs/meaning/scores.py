@@ -9,7 +9,7 @@ from evalsheet.config import Config, Model
 from evalsheet.config.schema import ScoreType
 from evalsheet.config.yaml_text import as_yaml
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs.columns.layout import SCORE
+from evalsheet.inputs.layout import SCORE
 from evalsheet.inputs.rows import Problem
 from evalsheet.inputs.shard import Shard
 from evalsheet.wording import quoted
@@ -64,10 +64,11 @@ def standard_scores(scores: Array, score_type: ScoreType | None, problem: Proble
     """One line for a positive class, else one per class. Logits become one-vs-rest log-odds."""
     if len(scores) == 1 or problem.task == "multilabel":
         return scores
-    if problem.positive is not None:
-        own = scores[problem.positive]
-        return (own - scores[1 - problem.positive] if score_type == "logit" else own.copy())[None]
-    return _against_the_rest(scores) if score_type == "logit" else scores
+    if problem.positive is None:
+        return _against_the_rest(scores) if score_type == "logit" else scores
+    own, other = scores[problem.positive], scores[1 - problem.positive]
+    line = own - other if score_type == "logit" else own.copy()  # a view would keep both alive
+    return line[np.newaxis]
 
 
 def _against_the_rest(logits: Array) -> Array:
@@ -78,6 +79,7 @@ def _against_the_rest(logits: Array) -> Array:
     total = shares.sum(axis=0)
     shares[top, columns] = 0  # its own result is replaced below
     odds = logits - highest - np.log(total - shares)
+    # The top class holds nearly all of the total, so its rest is summed afresh, not subtracted.
     others = logits.copy()
     others[top, columns] = -np.inf
     second = others.max(axis=0)

@@ -49,12 +49,9 @@ def read_conll(source: Source, options: ReadOptions) -> Conll:
     with reading(source), open_text(source, options) as file:
         data = file.read().replace("\r\n", "\n").replace("\r", "\n").encode()
     words = np.array(data.split(), object)
-    characters = np.frombuffer(b" " + data, np.uint8)
-    is_space = _IS_SPACE[characters]
-    starts = np.flatnonzero(is_space[:-1] > is_space[1:]) + 1
-    edges = np.r_[0, np.searchsorted(starts, np.flatnonzero(characters == ord("\n"))), len(words)]
-    line = np.flatnonzero(np.diff(edges))
-    initial = characters[starts[edges[line]]]
+    edges, initials = _line_edges(data)
+    line = np.flatnonzero(np.diff(edges))  # those that hold a word
+    initial = initials[edges[line]]
     line = np.delete(line, _not_tokens(words, edges, line, initial))
     if not line.size:
         raise no_rows(source)
@@ -62,6 +59,15 @@ def read_conll(source: Source, options: ReadOptions) -> Conll:
     openings = np.flatnonzero(np.diff(line, prepend=-2) > 1)
     lengths = np.diff(openings, append=len(line))
     return Conll(words, edges[line], edges[line + 1] - 1, line + 1, lengths)
+
+
+def _line_edges(data: bytes) -> tuple[Array, Array]:
+    """The number of words before each line and in all, and each word's first byte."""
+    characters = np.frombuffer(b" " + data, np.uint8)
+    is_space = _IS_SPACE[characters]
+    starts = np.flatnonzero(is_space[:-1] > is_space[1:]) + 1
+    breaks = np.flatnonzero(characters == ord("\n"))
+    return np.r_[0, np.searchsorted(starts, breaks), len(starts)], characters[starts]
 
 
 def _not_tokens(words: Array, edges: Array, line: Array, initial: Array) -> list[int]:
@@ -79,7 +85,7 @@ def _not_tokens(words: Array, edges: Array, line: Array, initial: Array) -> list
 def _require_even(source: Source, widths: Array, line: Array, has_tabs: bool) -> None:
     """On a line that lacks a column, another would pass for the tag."""
     counts = np.bincount(widths)
-    usual = len(counts) - 1 - int(counts[::-1].argmax())
+    usual = len(counts) - 1 - int(counts[::-1].argmax())  # the widest of the commonest
     if (odd := np.flatnonzero(widths < usual if has_tabs else widths != usual)).size:
         raise EvalsheetError(
             f"{source.name}, line {line[odd[0]] + 1}: {counted(widths[odd[0]], 'column')}, where "

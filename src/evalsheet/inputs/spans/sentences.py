@@ -12,7 +12,15 @@ import pyarrow as pa
 from evalsheet.arrays import Array
 from evalsheet.config import Columns, Config
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs.formats import Table, format_suffix, open_table, read_options
+from evalsheet.inputs.formats import (
+    FEATHER,
+    JSON_LINES,
+    PARQUET,
+    Table,
+    format_suffix,
+    open_table,
+    read_options,
+)
 from evalsheet.inputs.formats.table import no_rows, reading
 from evalsheet.inputs.names import DEFAULTS, tidy
 from evalsheet.inputs.sources import Source, single_source
@@ -22,7 +30,7 @@ from evalsheet.inputs.values import label_sets
 from evalsheet.inputs.values.cells import LIST_MARK, as_strings
 from evalsheet.wording import counted, quoted, quoted_listing, suggestion
 
-_TABLES = ".jsonl .ndjson .json .parquet .pq .feather .arrow .ipc .csv .xlsx .xls .ods".split()
+_TABLES = (*JSON_LINES, *PARQUET, *FEATHER, ".json", ".csv", ".xlsx", ".xls", ".ods")
 
 
 @dataclass(frozen=True)
@@ -41,6 +49,7 @@ class Sentences:
     def take(self, order: Array) -> "Sentences":
         """The sentences in another order."""
         lengths = self.lengths[order]
+        # Each token moves as far as the end of its sentence does.
         shift = self.lengths.cumsum()[order] - lengths.cumsum()
         at = np.arange(lengths.sum()) + np.repeat(shift, lengths)
 
@@ -79,13 +88,15 @@ def _from_conll(config: Config, source: Source, roles: tuple[str, ...]) -> Sente
     def place(token: int) -> str:
         return f"{source.name}, line {conll.line[token]}"
 
+    # Tokens serve only to compare a file of predicted tags with a file of true ones.
+    has_tokens = len(roles) == 1 and conll.width > 1
     order = f"In {source.name}, the last two columns were read as the true and the predicted tag."
     return Sentences(
         source.name,
         conll.lengths,
         {role: read_tags(conll.column(at), place) for at, role in enumerate(roles, -len(roles))},
         lambda sentence: place(conll.lengths[:sentence].sum()),
-        conll.column(0) if len(roles) == 1 < conll.width else None,
+        conll.column(0) if has_tokens else None,
         notes=(order,) if len(roles) == 2 else (),
     )
 
@@ -168,12 +179,14 @@ def _lengths(
 
 
 def _require_unique(ids: list[str], place: Callable[[int], str]) -> None:
-    for name, times in Counter(ids).most_common(1):
-        if times > 1:
-            raise EvalsheetError(
-                f"{place(ids.index(name, ids.index(name) + 1))}: the id {quoted(name)} is "
-                "repeated. If the column is no id, set `columns: {id: null}`."
-            )
+    if len(set(ids)) == len(ids):
+        return
+    [(name, _)] = Counter(ids).most_common(1)
+    second = ids.index(name, ids.index(name) + 1)
+    raise EvalsheetError(
+        f"{place(second)}: the id {quoted(name)} is repeated. If the column is no id, set "
+        "`columns: {id: null}`."
+    )
 
 
 def in_order_of(sentences: Sentences, reference: Sentences) -> Sentences:

@@ -36,6 +36,11 @@ def canonical(spelling: str) -> str:
     return {"true": "1", "false": "0"}.get(text.casefold(), text)
 
 
+def caseless(spelling: str) -> str:
+    """A label as it is compared where case may differ, as with a column's name."""
+    return canonical(spelling).casefold()
+
+
 def is_missing_word(text: str) -> bool:
     return text.casefold() in MISSING_WORDS or text == "1:?"  # the last is Weka's
 
@@ -68,7 +73,7 @@ def as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if pc.all(pc.string_is_ascii(text)).as_py() is False:
         text = pa.chunked_array([arrow.from_texts([tidy(value) for value in text.to_pylist()])])
     if arrow.to_numpy(pc.binary_length(text)).min(initial=99) > max(map(len, MISSING_WORDS)):
-        return text
+        return text  # every cell is too long to be one, which spares the search
     missing = pc.is_in(pc.ascii_lower(text), arrow.from_texts(list(MISSING_WORDS)))
     return pc.if_else(missing, arrow.scalar(""), text)
 
@@ -101,9 +106,7 @@ class Column:
         """The cells as float64, or None unless they are all plain numbers or nulls."""
         cells = self.cells
         if cells.type == pa.float16():
-            values = arrow.to_numpy(arrow.filled(cells.cast(pa.float32()), np.nan))
-            distinct, at = np.unique(values.astype(np.float16), return_inverse=True)
-            return pa.chunked_array([arrow.from_numpy(distinct.astype(str).astype(float)[at])])
+            return _from_half_precision(cells)
         if cells.type == pa.float32() or pa.types.is_decimal(cells.type):
             # By way of its shortest decimal: a float32 0.7 is the 0.7 that a CSV would hold.
             cells = cells.cast(pa.string())
@@ -111,3 +114,10 @@ class Column:
             return cells.cast(pa.float64(), safe=False)
         except pa.ArrowException:
             return None
+
+
+def _from_half_precision(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """By way of each value's shortest decimal, as NumPy prints it."""
+    values = arrow.to_numpy(arrow.filled(cells.cast(pa.float32()), np.nan))
+    distinct, at = np.unique(values.astype(np.float16), return_inverse=True)
+    return pa.chunked_array([arrow.from_numpy(distinct.astype(str).astype(float)[at])])

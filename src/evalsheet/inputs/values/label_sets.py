@@ -34,6 +34,7 @@ def _is_printed_list(cell: str) -> bool:
     brackets = cell[:1] + cell[-1:]
     if brackets not in ("[]", "{}", "()") or (brackets == "()" and "," not in cell):
         return cell in ("()", "set()")
+    # A closing bracket inside ends a label's own brackets, unless one was opened before it.
     before, closing, _ = _QUOTED.sub("", cell[1:-1]).partition(brackets[1])
     return not closing or brackets[0] in before
 

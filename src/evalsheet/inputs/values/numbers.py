@@ -76,3 +76,12 @@ def _refuse_thousands(text: pa.ChunkedArray) -> None:
             "could hold a decimal mark or a thousands separator. "
             "Save the numbers with a decimal point and no grouping",
         )
+
+
+def overlap_by_label(values: Array, codes: Array) -> bool:
+    """Whether no threshold on the values could have produced the two commonest labels."""
+    known = ~np.isnan(values) & (codes >= 0)
+    values, codes = values[known], codes[known]
+    sizes = np.bincount(codes, minlength=2)
+    one, other = (values[codes == code] for code in np.argsort(sizes)[-2:])
+    return bool(one.size and one.min() <= other.max() and other.min() <= one.max())

@@ -101,9 +101,8 @@ def _load(workers: Workers, config: Config, progress: Progress) -> Dataset:
     progress("Reading the predictions on the cluster")
     inputs = plan_inputs(config)
     splits = {entry.split: read_split(workers, config, entry) for entry in inputs}
-    dataset = interpret(
-        config, inputs, {(e.model, e.split): splits[e.split].surveys for e in inputs}
-    )
+    surveys = {(entry.model, entry.split): splits[entry.split].surveys for entry in inputs}
+    dataset = interpret(config, inputs, surveys)
     [predictions], scheme = dataset.models, dataset.scheme
     encoding = {"scheme": scheme, "drop": config.missing == "drop"}
     cleaning = {"outputs": predictions.outputs, "problem": scheme.problem}

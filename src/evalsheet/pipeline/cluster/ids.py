@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from evalsheet.arrays import Array, members
+from evalsheet.arrays import Array, members, stride
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs.columns.layout import ID, WEIGHT
 from evalsheet.inputs.dataset import Predictions, clean_rows
+from evalsheet.inputs.layout import ID, WEIGHT
 from evalsheet.inputs.matching import join
 from evalsheet.inputs.meaning.encode import LACKING
 from evalsheet.inputs.meaning.scores import Outputs
@@ -115,7 +115,8 @@ def _compare(load: Load, splits: list[str], most: int) -> Findings:
         row_of_id[name][codes[own]] = np.where(lacking[own], -1, rows[own])
     pairs = np.stack(list(row_of_id.values()))
     pairs = pairs[:, (pairs >= 0).all(axis=0)]
-    return Findings(repeats, Found(pairs.shape[1], pairs[:, :: -(-pairs.shape[1] // most) or 1]))
+    number = pairs.shape[1]
+    return Findings(repeats, Found(number, pairs[:, :: stride(number, most)]))
 
 
 def _joined(parts: list[Found]) -> Found:
@@ -146,7 +147,8 @@ def _fetch_rows(
         workers.submit(_take, shard, rows=own, outputs=outputs, problem=problem)
         for shard, own in split.locate(np.sort(rows))
     ]
-    return concatenate(workers.fetch(taken)).take(rows.argsort().argsort())
+    rank = rows.argsort().argsort()  # they arrive sorted, and go back to the order asked for
+    return concatenate(workers.fetch(taken)).take(rank)
 
 
 def _take(shard: Shard, rows: Array, outputs: Outputs, problem: Problem) -> Rows:

@@ -1,9 +1,7 @@
 """Read shards on a cluster's workers. The client learns what they hold, but not their rows."""
 
-from collections.abc import Generator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -13,6 +11,7 @@ from evalsheet.errors import EvalsheetError
 from evalsheet.inputs.columns.plan import Input
 from evalsheet.inputs.dataset import shard_rows
 from evalsheet.inputs.formats import ReadOptions, Table, open_table, read_options
+from evalsheet.inputs.formats.table import Batches
 from evalsheet.inputs.meaning.encode import encode
 from evalsheet.inputs.meaning.scheme import Scheme
 from evalsheet.inputs.meaning.scores import Outputs
@@ -46,7 +45,7 @@ class Header(Table):
     def __init__(self, table: Table) -> None:
         self.source, self.header = table.source, table.header
 
-    def batches(self, columns: list[int]) -> Generator[Any, None, None]:
+    def batches(self, columns: list[int]) -> Batches:
         raise TypeError(f"The rows of {self.source.name} are on the workers.")
 
 

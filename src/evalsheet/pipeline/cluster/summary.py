@@ -122,7 +122,7 @@ def _routes(
 ) -> dict[RankingKey, Route]:
     """Cut the long rankings into bands, and pack all bands into buckets of about equal size."""
     long = {key for key, length in lengths.items() if length > BAND_SCORES}
-    samples = workers.fetch([workers.submit(_sample, s, keys=long) for s in shards if long])
+    samples = workers.fetch([workers.submit(_sample, s, keys=long) for s in shards]) if long else []
     total, packed, routes = lengths.total(), 0, {}
     buckets = workers.buckets_for(total, BUCKET_SCORES)
     for key, length in lengths.items():

@@ -96,7 +96,7 @@ def _decide(
     model, problem = predictions.model, dataset.scheme.problem
     decision = fixed_decision(config, model, predictions.outputs, dataset.scheme)
     # Any cut will do here: of these rows, only the rankings and the truth are used.
-    has_cut = predictions.outputs.score_type and _has_threshold(problem)
+    has_cut = predictions.outputs.score_type and problem.has_threshold
     recipe = Recipe(problem, predictions.outputs.score_type, 0.0 if has_cut else None, sketch=True)
     validation = None
     if predictions.validation:
@@ -110,12 +110,9 @@ def _decide(
     return decision, validation
 
 
-def _has_threshold(problem: Problem) -> bool:
-    return problem.positive is not None or problem.task == "multilabel"
-
-
 def _rule(config: Config, recipe: Recipe) -> StepRule:
-    if not _has_threshold(recipe.problem):
+    """The optima and the thresholds that the report and the checks need to be exact."""
+    if not recipe.problem.has_threshold:
         return StepRule()
     if recipe.problem.positive is None:
         return StepRule(objectives={"tuned": usual_objectives(config)["tuned"]})
@@ -124,7 +121,7 @@ def _rule(config: Config, recipe: Recipe) -> StepRule:
     return StepRule(objectives=usual_objectives(config), thresholds=marks, shares=TOP_SHARES)
 
 
-def wanted_in_slices(config: Config, problem: Problem) -> Wanted:
+def _wanted_in_slices(config: Config, problem: Problem) -> Wanted:
     """Every metric under the headline's averaging, and whatever else a gate asks for."""
     gated = {
         (gate.metric, "class" if gate.label is not None else gate.average)
@@ -142,7 +139,8 @@ def wanted_in_slices(config: Config, problem: Problem) -> Wanted:
 def _measure_slices(case: Case, summaries: Summaries, fold: list[list[str]]) -> list[SliceSize]:
     """Add the slices' and folds' scorecards to the case, and give all their sizes."""
     config, problem, sizes = case.config, case.problem, []
-    wanted, slicings = wanted_in_slices(config, problem), list(case.summary.recipe.slicings)
+    wanted, slicings = _wanted_in_slices(config, problem), list(case.summary.recipe.slicings)
+    # In the config's order of columns, and then in the order of their values.
     for key in sorted(summaries, key=lambda key: (slicings.index([c for c, _ in key]), key)):
         summary, columns = summaries[key], [column for column, _ in key]
         values = {column: problem.slice_values[column][code] for column, code in key}
@@ -157,5 +155,6 @@ def _measure_slices(case: Case, summaries: Summaries, fold: list[list[str]]) -> 
             case.folds.append(card)
         if columns in config.slices:
             case.all_slices.append(values)
-            case.slices += [card] if is_large else []
+            if is_large:
+                case.slices.append(card)
     return sizes

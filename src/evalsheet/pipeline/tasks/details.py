@@ -1,5 +1,6 @@
 """What a classifier's report shows beyond its metrics: curves, other thresholds, calibration."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -62,26 +63,28 @@ def _add_binary_details(report: ModelReport, case: Case, steps: Steps) -> None:
     assert case.problem.positive is not None
     rows = ranking_rows(summary, case.problem.positive)
 
-    def scenario(name: str, threshold: float) -> Scenario:
-        return Scenario(name, threshold, at_threshold(rows, threshold, case.name, case.settings))
+    def scenario(name: str, setting: float, threshold: float) -> Scenario:
+        return Scenario(name, setting, at_threshold(rows, threshold, case.name, case.settings))
 
-    source, default = case.decision.source, default_threshold(score_type)
-    if source != "default" and default is not None:
-        report.operating_points.append(scenario("Default", default))
-    if isinstance(case.decision.threshold, float):
-        name = {"default": "Default", "config": "Fixed"}.get(
-            source or "", f"Tuned on {source} rows"
-        )
-        report.operating_points.append(scenario(name, case.decision.threshold))
+    report.operating_points = [scenario(name, cut, cut) for name, cut in _named_thresholds(case)]
     report.top_shares = [
-        replace(scenario(f"Top {percent(share)}", threshold), setting=share)
-        for share, threshold in top_thresholds(steps)
+        scenario(f"Top {percent(share)}", share, cut) for share, cut in top_thresholds(steps)
     ]
     report.optima = _optima(case)
     if summary.recipe.has_probabilities:
         report.histogram = histogram_of(steps, score_type)
         if case.config.policy.clinical:
             report.decision_curve = decision_curve_of(steps, score_type)
+
+
+def _named_thresholds(case: Case) -> Iterator[tuple[str, float]]:
+    """The default threshold, and then the one in use if that is another."""
+    source, default = case.decision.source, default_threshold(case.summary.recipe.score_type)
+    if source != "default" and default is not None:
+        yield "Default", default
+    if isinstance(case.decision.threshold, float):
+        names = {"default": "Default", "config": "Fixed"}
+        yield names.get(source or "", f"Tuned on {source} rows"), case.decision.threshold
 
 
 def _optima(case: Case) -> list[Optimum]:

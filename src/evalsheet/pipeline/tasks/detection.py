@@ -42,9 +42,7 @@ def run_detection(config: Config, progress: Progress) -> Run:
         matches = match_boxes(truth, found)
         models.append(_run_model(config, problem, model, found, matches))
         notes += _notes(truth, found, matches)
-    book = Codebook(known=len(problem.classes))
-    for label in problem.classes:
-        book.add(label)
+    book = Codebook.of(problem)
     return Run(problem, book, models, "image", notes=notes, conventions=_conventions(config))
 
 
@@ -104,6 +102,7 @@ def _notes(truth: Annotations, found: Detections, matches: Matches) -> Iterator[
         )
     if beyond := len(found.score) - len(matches.score):
         yield f"The cap of {CAP} leaves out {counted(beyond, 'detection')} of {found.name}."
+    # The power is the chance that so many boxes like the true ones would all fit by accident.
     if found.could_be_corners().all() and truth.could_be_corners().mean() ** len(found.box) < 1e-6:
         yield (
             f"Every box of {found.name} would also fit left, top, right and bottom, unlike those "

@@ -45,17 +45,16 @@ def run_spans(config: Config, progress: Progress) -> Run:
     for name, sentences in tagged.items():
         progress(f"Measuring {name}")
         lined_up = sentences if sentences is baseline else in_order_of(sentences, baseline)
-        models.append(model := _run_model(config, problem, name, lined_up))
+        model = _run_model(config, problem, name, lined_up)
         if sentences is not baseline:
             model.paired, model.pairing = _pairing(lined_up, baseline)
+        models.append(model)
     conventions = [
         "A span is right if its first token, last token and type all are.",
         *dict.fromkeys(model.report.decision for model in models),
         *averaging_conventions(config, models[0].case.summary),
     ]
-    book = Codebook(known=len(problem.classes))
-    for label in problem.labels:
-        book.add(label)
+    book = Codebook.of(problem)
     return Run(problem, book, models, "sentence", notes=notes, conventions=conventions)
 
 
@@ -134,9 +133,8 @@ def _require_scheme(config: Config, sentences: Sentences, true: Decoded, scheme:
 
 
 def _validity(sentences: Sentences, true: Decoded, predicted: Decoded, scheme: str) -> Validity:
-    role, invalid = (
-        ("truth", true.invalid) if true.invalid.size else ("prediction", predicted.invalid)
-    )
+    role = "truth" if true.invalid.size else "prediction"
+    invalid = true.invalid if true.invalid.size else predicted.invalid
     return Validity(
         scheme,
         len(true.invalid),

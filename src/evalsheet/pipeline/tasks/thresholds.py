@@ -7,6 +7,7 @@ from evalsheet.config import Config, Model
 from evalsheet.errors import EvalsheetError
 from evalsheet.inputs.meaning.scheme import Scheme
 from evalsheet.inputs.meaning.scores import Outputs
+from evalsheet.inputs.rows import Problem
 from evalsheet.metrics.catalogue import metric_title
 from evalsheet.results import Threshold
 from evalsheet.tally.steps import POSITIVE, Steps
@@ -30,21 +31,14 @@ def fixed_decision(
 ) -> Decision | None:
     """The decision, unless it has yet to be tuned."""
     problem, setting = scheme.problem, model.threshold
-    has_cut = problem.positive is not None or problem.task == "multilabel"
     if setting is None:
-        if outputs.labels:
-            return Decision()
-        if not has_cut:
-            return Decision(description="Each row is given the class with its highest score.")
-        if (default := default_threshold(outputs.score_type)) is None:
-            raise threshold_error(config, model, "ranks have no default cut. Set a `threshold`.")
-        return Decision(default, "default", "The threshold is the default, a probability of 0.5.")
+        return _default_decision(config, model, outputs, problem)
     if not outputs.score_type:
         message = (
             f"`threshold` needs scores, and {quoted(model.name)} has none. Set `columns.score`."
         )
         raise threshold_error(config, model, message)
-    if not has_cut:
+    if not problem.has_threshold:
         message = "`threshold` needs a positive class. In a multiclass task the top class wins."
         raise threshold_error(config, model, message)
     if setting == "tune":
@@ -57,6 +51,16 @@ def fixed_decision(
         raise threshold_error(config, model, message)
     threshold = values if values.size > 1 else float(values.item())
     return Decision(threshold, "config", "The threshold is fixed in the config.")
+
+
+def _default_decision(config: Config, model: Model, outputs: Outputs, problem: Problem) -> Decision:
+    if outputs.labels:
+        return Decision()
+    if not problem.has_threshold:
+        return Decision(description="Each row is given the class with its highest score.")
+    if (default := default_threshold(outputs.score_type)) is None:
+        raise threshold_error(config, model, "ranks have no default cut. Set a `threshold`.")
+    return Decision(default, "default", "The threshold is the default, a probability of 0.5.")
 
 
 def _per_label(

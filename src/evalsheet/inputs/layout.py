@@ -10,7 +10,7 @@ from evalsheet.config import Columns
 from evalsheet.errors import EvalsheetError
 from evalsheet.inputs.formats import Table
 from evalsheet.inputs.names import DEFAULTS, OUTPUT_NAMES, folded, tidy
-from evalsheet.inputs.values.cells import canonical
+from evalsheet.inputs.values.cells import caseless
 from evalsheet.wording import quoted, quoted_listing
 
 PLACEHOLDER = "{class}"
@@ -60,11 +60,13 @@ class Layout:
         elif required:
             raise no_column(table, name, key)
 
-    def bind_role(self, table: Table, role: str, columns: Columns, labels: KnownLabels) -> None:
+    def bind_role(
+        self, table: Table, role: str, columns: Columns, labels: KnownLabels = list
+    ) -> None:
         """Bind what the config names for a role, or else the role's default column."""
         wanted = getattr(columns, role)
         if isinstance(wanted, str) and PLACEHOLDER in wanted:
-            wanted = self.expand(table, wanted, role, labels)
+            wanted = self._expand(table, wanted, role, labels)
         if isinstance(wanted, dict):
             for label, name in wanted.items():
                 self.bind(table, Key(role, label), name)
@@ -75,15 +77,15 @@ class Layout:
             if DEFAULTS[role] not in named:
                 self.bind(table, Key(role), DEFAULTS[role], required=False)
 
-    def expand(self, table: Table, pattern: str, role: str, labels: KnownLabels) -> dict[str, str]:
+    def _expand(self, table: Table, pattern: str, role: str, labels: KnownLabels) -> dict[str, str]:
         """The column of each class that a pattern such as p_{class} finds."""
         free = self.free(table)
         if pattern != PLACEHOLDER:
             # .pred_class has the prefix of .pred_{class}, but is no class's score.
             found = match_pattern(pattern, (n for n in free if folded(n) not in OUTPUT_NAMES))
         elif known := labels():
-            spelt = {canonical(name).casefold(): name for name in free}
-            found = {k: k if k in free else spelt.get(canonical(k).casefold(), k) for k in known}
+            spelt = {caseless(name): name for name in free}
+            found = {k: k if k in free else spelt.get(caseless(k), k) for k in known}
         else:
             found = {tidy(name): name for name in free}
         if not found:
