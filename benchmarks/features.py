@@ -11,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks import timing, workloads
+from benchmarks.support import timing, workloads
 
 ROWS = 100_000
 FORMATS = "csv.gz parquet feather jsonl json".split()

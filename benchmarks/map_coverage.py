@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.task_data import scenes
+from benchmarks.support.task_data import scenes
 from evalsheet.metrics.from_boxes import BoxMetrics
 from evalsheet.metrics.intervals import interval, z_value
 from evalsheet.tally.boxes import Verdicts, match_boxes

@@ -14,7 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks import timing, workloads
+from benchmarks.support import timing, workloads
 
 MOST_BYTES_PER_ROW = 20
 """2 GB for 100 million scored rows."""

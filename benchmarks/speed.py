@@ -11,9 +11,8 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks import timing, workloads
+from benchmarks.support import timing, workloads
 
-PEERS = Path(__file__).parent / "peers"
 OURS, PLAIN = "evalsheet", "Plain script"
 OPTIONAL = {"skore": "skore", "Evidently": "evidently"}
 LONG_SECONDS = 30
@@ -43,7 +42,7 @@ INPUTS = {
 
 
 def run_script(python, script, file, out, watch=False):
-    return timing.run([python, PEERS / script, file, out / "peer.html"], watch=watch)
+    return timing.run([python, timing.PEERS / script, file, out / "peer.html"], watch=watch)
 
 
 def installed_version(python, package):

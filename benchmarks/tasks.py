@@ -13,8 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks import timing, workloads
-from benchmarks.speed import PEERS
+from benchmarks.support import timing, workloads
 
 TARGET = 3
 
@@ -61,7 +60,7 @@ def race(task, out):
     keys = json.loads(config.read_text())
     files = [config.with_name(keys[key]) for key in ("truth", "predictions") if key in keys]
     ours = timing.report(config, out)
-    theirs = timing.run([sys.executable, PEERS / task.script, *files])
+    theirs = timing.run([sys.executable, timing.PEERS / task.script, *files])
     value, *alone = map(float, theirs.output.splitlines()[-1].split())
     if not math.isclose(headline(out), value, abs_tol=1e-9):
         sys.exit(f"The headline is {headline(out)}, but {task.library} gives {value}.")

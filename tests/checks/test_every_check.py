@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from benchmarks.check_data import Binary, config
+from benchmarks.checks.data import Binary, config
 from evalsheet.checks import CHECKS
 from tests.checks.cases import counts, finding, labels, models, repeated, scores, table
 

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from scipy.stats import binom, chi2_contingency
 
 import evalsheet
-from benchmarks.check_data import config
-from benchmarks.check_faults import FAULTS, LIMITS
-from benchmarks.check_sound import SOUND
+from benchmarks.checks.data import config
+from benchmarks.checks.faults import FAULTS, LIMITS
+from benchmarks.checks.sound import SOUND
 from evalsheet.checks import CHECKS
 from evalsheet.checks.chance import at_least, rates_differ, sum_exceeds, together
 from tests.checks.cases import counts, finding, scores

@@ -5,7 +5,7 @@ import pytest
 from sklearn.metrics import f1_score
 
 import evalsheet
-from benchmarks.check_data import (
+from benchmarks.checks.data import (
     MULTILABEL,
     Binary,
     config,

@@ -1,10 +1,10 @@
-"""A quick, seeded part of the simulation in benchmarks/coverage.py."""
+"""A quick, seeded part of the simulation in benchmarks/coverage/."""
 
 import numpy as np
 import pytest
 
-from benchmarks.coverage import CONFIDENCE, LEAST_COVERAGE, MOST_WIDTH, simulate
-from benchmarks.populations import SCENARIOS, SEPARATIONS
+from benchmarks.coverage.populations import SCENARIOS, SEPARATIONS
+from benchmarks.coverage.simulation import CONFIDENCE, LEAST_COVERAGE, MOST_WIDTH, simulate
 
 BY_NAME = {scenario.name: scenario for scenario in SCENARIOS}
 SAMPLES = 150

@@ -11,7 +11,7 @@ from pycocotools.cocoeval import COCOeval
 
 import evalsheet
 from benchmarks.map_coverage import coverage
-from benchmarks.task_data import scenes
+from benchmarks.support.task_data import scenes
 from evalsheet import EvalsheetError
 from evalsheet.metrics.from_boxes import ClassBoxes
 from evalsheet.tally.boxes import match_boxes

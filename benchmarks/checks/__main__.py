@@ -12,8 +12,8 @@ from collections import Counter
 import numpy as np
 
 import evalsheet
-from benchmarks.check_faults import FAULTS, LIMITS, TUNING
-from benchmarks.check_sound import SOUND
+from benchmarks.checks.faults import FAULTS, LIMITS, TUNING
+from benchmarks.checks.sound import SOUND
 from evalsheet.wording import percent
 
 LEAST_CAUGHT, MOST_WARNED = 0.9, 0.05
@@ -65,7 +65,7 @@ def share_warned(scenarios, runs, seed):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(__package__, description=__doc__)
     parser.add_argument("--runs", type=int, default=300, help="for each scenario")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", default="", help="part of a title or a check, or `sound`")

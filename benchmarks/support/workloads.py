@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv, feather, parquet
 
-from benchmarks import task_data
+from benchmarks.support import task_data
 
 SHARD_ROWS = 2_000_000
 CACHE = Path(tempfile.gettempdir()) / "evalsheet-benchmarks"

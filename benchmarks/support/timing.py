@@ -9,10 +9,13 @@ import sys
 import tempfile
 import threading
 import time
+from pathlib import Path
 from typing import NamedTuple
 
 import psutil
 
+PEERS = Path(__file__).parents[1] / "peers"
+"""A script for each tool that evalsheet is timed against."""
 WATCH_SECONDS = 0.02
 ENVIRONMENT = {
     "MPLBACKEND": "agg",

@@ -7,7 +7,7 @@ import pytest
 
 from evalsheet import EvalsheetError
 from evalsheet.github import post_comment
-from tests.github_server import HANG_UP, TOKEN, WORKFLOW, serving
+from tests.github.server import HANG_UP, TOKEN, WORKFLOW, serving
 
 MARKER = "<!-- evalsheet:0123abcd -->"
 BODY = f"{MARKER}\n## Passed ✓\n"

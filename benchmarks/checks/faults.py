@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.check_data import (
+from benchmarks.checks.data import (
     MULTILABEL,
     Binary,
     any_domain,

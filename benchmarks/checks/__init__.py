@@ -1,0 +1,1 @@
+"""How often the checks catch a fault, and warn without one."""
