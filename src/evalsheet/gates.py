@@ -14,7 +14,6 @@ from evalsheet.wording import DECIMALS, figure, listing, quoted, slice_name, sug
 
 # A recall of exactly 4 in 5 must meet 0.8, whatever the last bit of the arithmetic.
 _ROUNDING = 1e-12
-_OF_NEGATIVES = ("specificity", "npv")
 
 
 class Reading(NamedTuple):
@@ -31,22 +30,24 @@ class Reading(NamedTuple):
 
 def validate_gates(config: Config) -> None:
     """Refuse gates that could never be judged, before any data is read."""
-    names = [model.name for model in config.predictions]
-    columns = [slicing[0] for slicing in config.slices if len(slicing) == 1]
     for index, gate in enumerate(config.gates):
-        fault = None
-        if gate.metric not in METRICS:
-            fault = f"no metric {quoted(gate.metric)}. {suggestion(gate.metric, METRICS)}"
-        elif gate.model not in (None, *names):
-            fault = f"no model {quoted(gate.model or '')}. {suggestion(gate.model or '', names)}"
-        elif gate.slice not in (None, *columns):
-            fault = f"list {quoted(gate.slice or '')} under `slices`, to gate on it."
-        elif gate.max_drop is not None and config.baseline in (None, gate.model or names[0]):
-            fault = "`max_drop` needs another model as the baseline."
-        elif gate.max_drop is not None and METRICS[gate.metric].higher_is_better is None:
-            fault = f"{gate.metric} has no better direction. Use `min` or `max`."
-        if fault:
+        if fault := _fault(gate, config):
             raise config.error(fault, "gates", index)
+
+
+def _fault(gate: Gate, config: Config) -> str | None:
+    names = [model.name for model in config.predictions]
+    if gate.metric not in METRICS:
+        return f"no metric {quoted(gate.metric)}. {suggestion(gate.metric, METRICS)}"
+    if gate.model is not None and gate.model not in names:
+        return f"no model {quoted(gate.model)}. {suggestion(gate.model, names)}"
+    if gate.slice is not None and [gate.slice] not in config.slices:
+        return f"list {quoted(gate.slice)} under `slices`, to gate on it."
+    if gate.max_drop is not None and config.baseline in (None, gate.model or names[0]):
+        return "`max_drop` needs another model as the baseline."
+    if gate.max_drop is not None and METRICS[gate.metric].higher_is_better is None:
+        return f"{gate.metric} has no better direction. Use `min` or `max`."
+    return None
 
 
 def judge_gates(
@@ -117,11 +118,9 @@ def _change(gate: Gate, case: Case, own: Estimate, baseline: Case, lower: bool) 
         key = own.metric, own.average, own.label, own.slice
         rows = (d for d in case.differences if (d.metric, d.average, d.label, d.slice) == key)
         difference = next(rows, None)
-        return (
-            None
-            if difference is None or difference.value is None
-            else _end(difference, gate, lower)
-        )
+        if difference is None or difference.value is None:
+            return None
+        return _end(difference, gate, lower)
     cards = [card for card in (baseline.card, *baseline.slices) if card.slice == own.slice]
     other = cards[0].find(own.metric, own.average, own.label) if cards else None
     if other is None or other.value is None or own.value is None or not _comparable(case, baseline):
@@ -138,7 +137,7 @@ def _comparable(case: Case, baseline: Case) -> bool:
         for model in case.config.predictions
     )
     ours, theirs = (own.summary.outcomes.counts for own in (case, baseline))
-    return has_counts and np.array_equal(ours.tp + ours.fn, theirs.tp + theirs.fn)
+    return has_counts and np.array_equal(ours.true, theirs.true)
 
 
 def _limit(gate: Gate) -> float:
@@ -154,7 +153,8 @@ def _undefined(reason: str) -> Reading:
 
 
 def _end(row: Estimate | Difference, gate: Gate, lower: bool) -> float:
-    value = row.value if gate.use == "estimate" else row.low if lower else row.high
+    bound = row.low if lower else row.high
+    value = row.value if gate.use == "estimate" else bound
     assert value is not None
     return value
 
@@ -185,12 +185,12 @@ def _has_class(gate: Gate, case: Case, card: Scorecard) -> bool:
     if estimate is None or not (estimate.label is not None or estimate.average == "binary"):
         return True
     code = problem.positive if estimate.label is None else problem.labels.index(estimate.label)
-    has_class, has_rest = bool(rows.tp[code] + rows.fn[code]), bool(rows.fp[code] + rows.tn[code])
+    has_class, has_rest = bool(rows.true[code]), bool(rows.rest[code])
     if gate.metric in ("roc_auc", "lr_plus", "lr_minus"):
         return has_class and has_rest
-    return gate.metric == "selection_rate" or (
-        has_rest if gate.metric in _OF_NEGATIVES else has_class
-    )
+    if gate.metric in ("specificity", "npv"):
+        return has_rest
+    return has_class or gate.metric == "selection_rate"
 
 
 def _shown(reading: Reading, gate: Gate) -> str:
@@ -213,11 +213,15 @@ def _criterion(gate: Gate, case: Case, average: str | None) -> str:
         subject += f" of {quoted(gate.label)}"
     elif average not in (None, "binary"):
         subject += f" ({average})"
-    rule = f"{'at most' if gate.min is None else 'at least'} {_limit(gate):.15g}"
-    if gate.max_drop is not None:
-        baseline = quoted(case.config.baseline or "")
-        rule += f" worse than {baseline}"
-        if gate.max_drop < 0:
-            rule = f"at least {-gate.max_drop:.15g} better than {baseline}"
+    where = f" in every slice of {gate.slice}" if gate.slice else ""
     bound = ", at the unfavourable end of its interval" if gate.use == "bound" else ""
-    return f"{subject} {rule}{f' in every slice of {gate.slice}' if gate.slice else ''}{bound}"
+    return f"{subject} {_rule(gate, case.config)}{where}{bound}"
+
+
+def _rule(gate: Gate, config: Config) -> str:
+    if gate.max_drop is None:
+        return f"{'at most' if gate.min is None else 'at least'} {_limit(gate):.15g}"
+    baseline = quoted(config.baseline or "")
+    if gate.max_drop < 0:
+        return f"at least {-gate.max_drop:.15g} better than {baseline}"
+    return f"at most {gate.max_drop:.15g} worse than {baseline}"

@@ -15,7 +15,7 @@ from benchmarks.checks.data import config
 from benchmarks.checks.faults import FAULTS, LIMITS
 from benchmarks.checks.sound import SOUND
 from evalsheet.checks import CHECKS
-from evalsheet.checks.chance import at_least, rates_differ, sum_exceeds, together
+from evalsheet.checks.analysis.chance import at_least, rates_differ, sum_exceeds, together
 from tests.checks.cases import counts, finding, scores
 
 NOTE, WARNING = counts(700, 10, 10, 300), counts(36, 2, 9, 403)

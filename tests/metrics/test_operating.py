@@ -9,8 +9,9 @@ import evalsheet
 from evalsheet.errors import EvalsheetError
 from evalsheet.metrics.catalogue import f_score
 from evalsheet.metrics.operating import cross_fitted
+from evalsheet.tally.bands import steps_of
 from evalsheet.tally.ranking import Ranking
-from evalsheet.tally.steps import StepRule, steps_of
+from evalsheet.tally.steps import StepRule
 from tests.metrics.samples import binary_frame, close, evaluate, of_counts
 
 COSTS = {"false_positive": 1, "false_negative": 4}

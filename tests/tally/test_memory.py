@@ -2,8 +2,9 @@ import tracemalloc
 
 import numpy as np
 
+from evalsheet.tally.bands import steps_of
 from evalsheet.tally.ranking import Ranking
-from evalsheet.tally.steps import StepRule, steps_of
+from evalsheet.tally.steps import StepRule
 from evalsheet.tally.summary import DECILES
 
 

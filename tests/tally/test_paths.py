@@ -7,7 +7,7 @@ import pytest
 
 import evalsheet
 from evalsheet.pipeline.tasks import classification
-from evalsheet.tally import steps, summary, tally
+from evalsheet.tally import bands, summary, tally
 from tests.metrics.samples import binary_frame, close, evaluate, figures, multiclass_frame
 
 ROWS = 4000
@@ -22,7 +22,7 @@ def in_chunks(patch):
 
 
 def in_bands(patch):
-    for module in (steps, summary):
+    for module in (bands, summary):
         patch.setattr(module, "BAND_SCORES", 900)
     patch.setattr("evalsheet.tally.ranking.SAMPLE_STRIDE", 16)
 

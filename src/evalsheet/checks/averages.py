@@ -3,7 +3,7 @@
 import numpy as np
 
 from evalsheet.checks.case import Case
-from evalsheet.checks.check import COUNTED, Outcome, check, flagged, not_checked, passed
+from evalsheet.checks.check import COUNTED, Outcome, check, flagged, flagged_if, not_checked, passed
 from evalsheet.metrics.catalogue import f_score
 from evalsheet.wording import counted, figure, listing, percent, quoted
 
@@ -30,7 +30,7 @@ def no_better_than_trivial(case: Case) -> Outcome:
         f"The model's {case.headline_name} is {figure(headline.value)} ({figure(headline.low)} to "
         f"{figure(headline.high)}), while {trivial.rule} scores {figure(trivial.headline)}."
     )
-    return (passed if headline.low > trivial.headline else flagged)(seen, **evidence)
+    return flagged_if(headline.low <= trivial.headline, seen, **evidence)
 
 
 @check(
@@ -47,11 +47,8 @@ def accuracy_f1_gap(case: Case, *, gap: float = 0.10) -> Outcome:
     accuracy, majority = case.value("accuracy"), case.trivial.accuracy if case.trivial else None
     f1 = case.card.find("f1", "binary") or case.card.find("f1", "macro")
     if case.tags:
-        accuracy, majority, f1 = (
-            case.tags.accuracy,
-            case.tags.majority,
-            case.card.find("f1", "micro"),
-        )
+        accuracy, majority = case.tags.accuracy, case.tags.majority
+        f1 = case.card.find("f1", "micro")
     if accuracy is None or majority is None:
         return not_checked("It applies where each row has one label.")
     if f1 is None or f1.value is None:
@@ -87,17 +84,22 @@ def macro_weighted_divergence(case: Case, *, gap: float = 0.05) -> Outcome:
     seen = f"Macro F1 is {figure(macro.value)} and weighted F1 is {figure(weighted.value)}."
     if abs(weighted.value - macro.value) < gap - 1e-12:
         return passed(seen, **evidence)
-    counts, labels = case.summary.outcomes.counts, case.problem.labels
-    f1, true = f_score(1)(counts), counts.tp + counts.fn
-    # Each class's part in the gap: its extra weight under macro, times its distance from the rest.
-    part = np.nan_to_num((1 / np.sum(~np.isnan(f1)) - true / true.sum()) * (f1 - weighted.value))
-    part *= np.sign(macro.value - weighted.value)
-    behind = {labels[k]: f1[k] for k in np.argsort(-part)[:3] if part[k] >= part.max() / 2}
+    behind = _behind_the_gap(case, macro.value, weighted.value)
     seen += f" The gap owes most to {_with_scores(behind, 'F1')}."
     averaging, own = case.problem.averaging, case.value("f1") or 0
     if averaging != "binary" and own > (macro.value + weighted.value) / 2:
         seen += f" The headline uses the {averaging} average, which is on the flattering side."
     return flagged(seen, "note" if averaging == "binary" else None, **evidence, classes=behind)
+
+
+def _behind_the_gap(case: Case, macro: float, weighted: float) -> dict[str, float]:
+    """The few classes that do most to set the two averages apart, with their F1."""
+    counts, labels = case.summary.outcomes.counts, case.problem.labels
+    f1, true = f_score(1)(counts), counts.true
+    # Each class's part in the gap: its extra weight under macro, times its distance from the rest.
+    part = np.nan_to_num((1 / np.sum(~np.isnan(f1)) - true / true.sum()) * (f1 - weighted))
+    part *= np.sign(macro - weighted)
+    return {labels[k]: f1[k] for k in np.argsort(-part)[:3] if part[k] >= part.max() / 2}
 
 
 def _with_scores(scores: dict[str, float], name: str) -> str:
@@ -120,7 +122,7 @@ def hidden_class(case: Case, *, rows: float = 10, share: float = 0.5, gap: float
     if headline is None:
         return not_checked(_NO_HEADLINE)
     scores = f_score(case.settings.beta)(outcomes.counts)
-    is_large, size = outcomes.rows.tp + outcomes.rows.fn >= rows, counted(rows, case.instance)
+    is_large, size = outcomes.rows.true >= rows, counted(rows, case.instance)
     is_hidden = is_large & (scores < min(share * headline, headline - gap))
     hidden = {case.problem.labels[k]: scores[k] for k in np.argsort(scores) if is_hidden[k]}
     if not is_large.any():
@@ -199,7 +201,7 @@ def majority_positive(case: Case, *, share: float = 0.6) -> Outcome:
     positive, counts = case.problem.positive, case.summary.outcomes.counts
     if positive is None or case.problem.averaging != "binary":
         return not_checked("It applies to a binary headline.")
-    prevalence = (counts.tp + counts.fn)[positive] / np.sum(counts.tp + counts.fn)
+    prevalence = counts.true[positive] / counts.true.sum()
     seen = (
         f"The positive class, {quoted(case.problem.labels[positive])}, is {percent(prevalence)} of "
         f"the rows{case.by_weight}."
@@ -239,4 +241,4 @@ def cost_mismatch(case: Case, *, ratio: float = 1.5) -> Outcome:
     if case.config.tuning.objective == "cost" and case.decision.source in ("validation", "test"):
         return passed(f"{seen} The threshold is tuned for cost.", cost_ratio=times, beta=beta)
     mismatch = (times >= ratio and beta <= 1) or (times * ratio <= 1 and beta >= 1)
-    return (flagged if mismatch else passed)(seen, cost_ratio=times, beta=beta)
+    return flagged_if(mismatch, seen, cost_ratio=times, beta=beta)

@@ -130,9 +130,8 @@ class Case:
         threshold = self.decision.threshold
         if threshold is None or len(self.summary.class_steps) < 2:
             return False
-        return np.ndim(threshold) == 0 or (
-            self.decision.source == "config" and not np.ptp(threshold)
-        )
+        is_typed_alike = self.decision.source == "config" and np.ptp(threshold) == 0
+        return np.ndim(threshold) == 0 or bool(is_typed_alike)
 
     def averaged(self, metric: str, title: str) -> str:
         """The title of `value(metric)`, with its average where it has one."""

@@ -31,6 +31,11 @@ def passed(message: str, **evidence: Any) -> Outcome:
     return Outcome("passed", message, evidence)
 
 
+def flagged_if(is_fault: bool, message: str, **evidence: Any) -> Outcome:
+    """For a message that reads the same either way."""
+    return Outcome("flagged" if is_fault else "passed", message, evidence)
+
+
 def not_checked(reason: str) -> Outcome:
     return Outcome("not_checked", reason, {})
 

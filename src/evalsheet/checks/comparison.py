@@ -1,7 +1,13 @@
 """Checks on claims that one model is better than another."""
 
 from evalsheet.checks.case import Case
-from evalsheet.checks.check import EVERY_TASK, Outcome, check, flagged, not_checked, passed
+from evalsheet.checks.check import (
+    EVERY_TASK,
+    Outcome,
+    check,
+    flagged_if,
+    not_checked,
+)
 from evalsheet.results import Difference
 from evalsheet.wording import quoted, signed
 
@@ -30,7 +36,7 @@ def unproven_improvement(case: Case) -> Outcome:
         return not_checked("The headline is undefined for one of the two models.")
     seen = f"The model's {_change(case, difference)}"
     is_unproven = difference.value > 0 and difference.better is None
-    return (flagged if is_unproven else passed)(seen, **_evidence(difference))
+    return flagged_if(is_unproven, seen, **_evidence(difference))
 
 
 @check(
@@ -49,7 +55,7 @@ def best_of_many(case: Case) -> Outcome:
     if lead is None or lead.value is None:
         return not_checked("It needs three models or more, scored on the same rows.")
     seen = f"No model ranks above {quoted(lead.model)}. Its {_change(case, lead)}"
-    return (passed if lead.better else flagged)(seen, **_evidence(lead))
+    return flagged_if(not lead.better, seen, **_evidence(lead))
 
 
 def _change(case: Case, difference: Difference) -> str:

@@ -4,18 +4,19 @@ import math
 
 import numpy as np
 
+from evalsheet.checks.analysis.chance import rates_differ
+from evalsheet.checks.analysis.renaming import best_renaming
 from evalsheet.checks.case import Case
-from evalsheet.checks.chance import rates_differ
 from evalsheet.checks.check import (
     COUNTED,
     EVERY_TASK,
     Outcome,
     check,
     flagged,
+    flagged_if,
     not_checked,
     passed,
 )
-from evalsheet.checks.renaming import best_renaming
 from evalsheet.metrics.catalogue import Ratio
 from evalsheet.metrics.from_counts import CountMetrics
 from evalsheet.metrics.measure import Measure
@@ -38,7 +39,7 @@ _LEAST_KAPPA = 0.3
 )
 def small_sample(case: Case, *, rows: float = 30) -> Outcome:
     problem, counts = case.problem, case.summary.outcomes.rows
-    sizes, noun = (counts.tp + counts.fn).astype(int), case.instance
+    sizes, noun = counts.true.astype(int), case.instance
     is_binary = problem.averaging == "binary" and problem.positive is not None
     codes = [problem.positive] if is_binary else [k for k in np.argsort(sizes) if sizes[k]]
     small = {problem.labels[k]: int(sizes[k]) for k in codes if k is not None and sizes[k] < rows}
@@ -66,14 +67,13 @@ def small_sample(case: Case, *, rows: float = 30) -> Outcome:
 )
 def undefined_metric(case: Case) -> Outcome:
     counts, classes = case.summary.outcomes.rows, case.problem.classes
-    unpredicted = [
-        c for k, c in enumerate(classes) if counts.fn[k] and not counts.tp[k] + counts.fp[k]
-    ]
-    absent = [c for k, c in enumerate(classes) if not counts.tp[k] + counts.fn[k]]
+    sizes = list(zip(classes, counts.true, counts.predicted, strict=False))  # not the unknown ones
+    unpredicted = [label for label, true, predicted in sizes if true and not predicted]
+    absent = [label for label, true, _ in sizes if not true]
     if not unpredicted and not absent:
         return passed("Every class occurs and is predicted.")
     seen = [
-        f"{what} {quoted_listing(labels)}, so {'their' if labels[1:] else 'its'} {metric} is "
+        f"{what} {quoted_listing(labels)}, so {'their' if len(labels) > 1 else 'its'} {metric} is "
         "undefined."
         for what, metric, labels in (
             ("The model never predicts", "precision", unpredicted),
@@ -148,12 +148,12 @@ def prevalence_shift(case: Case, *, ratio: float = 1.5, alpha: float = 0.005) ->
         p_value = rates_differ(own, ours.size[code], other, size)
         is_shift = max(own, other) > ratio * min(own, other) and p_value * len(others) < alpha
         shifts.append((not is_shift, p_value, own, other, code, where))
-    is_alike, p_value, own, other, code, where = min(shifts)
+    is_alike, p_value, own, other, code, where = min(shifts)  # the clearest shift, if there is one
     seen = (
         f"{quoted(case.problem.labels[code])} is {percent(own)} of the test rows{case.by_weight}, "
         f"against {percent(other)} {where}."
     )
-    return (passed if is_alike else flagged)(seen, test=own, other=other, p_value=p_value)
+    return flagged_if(not is_alike, seen, test=own, other=other, p_value=p_value)
 
 
 def _prevalences(case: Case, summary: Summary) -> Measure:
@@ -173,9 +173,8 @@ def _prevalences(case: Case, summary: Summary) -> Measure:
 )
 def suspiciously_perfect(case: Case, *, score: float = 0.999, rows: float = 100) -> Outcome:
     if case.summary.total < rows:
-        size = counted(
-            rows, {"spans": "sentence", "detection": "image"}.get(case.problem.task, "row")
-        )
+        noun = {"spans": "sentence", "detection": "image"}.get(case.problem.task, "row")
+        size = counted(rows, noun)
         return not_checked(f"It needs {size}: on fewer, a perfect score is no surprise.")
     values = {
         case.headline_name: case.headline.value,

@@ -1,12 +1,13 @@
 """Checks on the scores: their direction, grain and calibration, and the default threshold."""
 
 from evalsheet.checks.case import Case
-from evalsheet.checks.check import Outcome, check, flagged, not_checked, passed
+from evalsheet.checks.check import Outcome, check, flagged, flagged_if, not_checked, passed
 from evalsheet.metrics.calibration import bins_of
 from evalsheet.metrics.catalogue import f_score
 from evalsheet.metrics.operating import cross_fitted
 from evalsheet.results import Severity
 from evalsheet.tally.steps import POSITIVE
+from evalsheet.tally.tally import TOP_CLASS
 from evalsheet.wording import counted, figure, listing, percent, quoted
 
 _NEEDS_SCORES = "It needs scores, and rows of more than one class."
@@ -107,7 +108,7 @@ def default_threshold(case: Case, *, gain: float = 0.05) -> Outcome:
     )
     is_worse = tuned - own.value >= gain and tuned > own.high
     evidence = {"default": own.value, "cross_fitted": tuned, "gain": tuned - own.value}
-    return (flagged if is_worse else passed)(seen, **evidence)
+    return flagged_if(is_worse, seen, **evidence)
 
 
 @check(
@@ -146,10 +147,8 @@ def miscalibration(case: Case, *, error: float = 0.05) -> Outcome:
     key, ece = case.summary.calibration_key, case.card.find("ece")
     if key is None or ece is None or ece.value is None:
         return not_checked("It needs probabilities, with one label for each row.")
-    bins, is_grouped = (
-        bins_of(case.summary.steps[key]),
-        case.summary.outcomes.units.group is not None,
-    )
+    bins = bins_of(case.summary.steps[key])
+    is_grouped = case.summary.outcomes.units.group is not None
     mean, deviation = bins.chance_error()
     seen = (
         f"Calibration error is {figure(ece.value)}. A calibrated model would show about "
@@ -161,9 +160,9 @@ def miscalibration(case: Case, *, error: float = 0.05) -> Outcome:
         return passed(seen, ece=ece.value, by_chance=mean)
     worst = (bins.share * abs(bins.predicted - bins.observed)).argmax()
     predicted, observed = bins.predicted[worst], bins.observed[worst]
-    event = (
-        "its top class is right" if key < 0 else f"the truth is {quoted(case.problem.labels[key])}"
-    )
+    event = "its top class is right"
+    if key != TOP_CLASS:
+        event = f"the truth is {quoted(case.problem.labels[key])}"
     seen += (
         f" Where the model says about {figure(predicted)}, {event} in {percent(observed)} of the "
         f"rows{case.by_weight}."

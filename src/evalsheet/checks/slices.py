@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from evalsheet.arrays import Array, ratio
+from evalsheet.checks.analysis.chance import rates_differ, sum_exceeds
 from evalsheet.checks.case import Case
-from evalsheet.checks.chance import rates_differ, sum_exceeds
-from evalsheet.checks.check import Outcome, check, flagged, not_checked, passed
+from evalsheet.checks.check import Outcome, check, flagged, flagged_if, not_checked, passed
 from evalsheet.metrics import catalogue
 from evalsheet.metrics.from_counts import CountMetrics
 from evalsheet.metrics.scorecard import Scorecard
@@ -42,8 +42,9 @@ class Gap(NamedTuple):
     remedy="Report the slice separately, look for the cause, and consider a gate on it.",
 )
 def slice_gap(case: Case, *, gap: float = 0.05, alpha: float = 0.01) -> Outcome:
-    if not (gaps := list(_gaps(case))):
+    if not case.slices or not (gaps := list(_gaps(case))):
         return not_checked("It needs `slices` that are large enough, and other rows to compare.")
+    # One-sided, with Bonferroni's correction for the number of comparisons.
     clear = [g for g in gaps if g.rest - g.own >= gap and g.p_value / 2 * len(gaps) < alpha]
     if not clear:
         return passed(
@@ -80,7 +81,7 @@ def _gaps(case: Case) -> Iterator[Gap]:
     formulas = {"macro recall": catalogue.recall}
     if positive is not None:
         formulas = {"recall": catalogue.recall, "specificity": catalogue.specificity}
-    for name, formula in formulas.items() if case.slices else ():
+    for name, formula in formulas.items():
         whole = _rates(case, case.card, formula)
         for card in case.slices:
             own = _rates(case, card, formula)
@@ -144,4 +145,4 @@ def fold_averaging(case: Case, *, gap: float = 0.01) -> Outcome:
         seen += (
             f" That takes {case.config.zero_division} for {counted(undefined, 'undefined fold')}."
         )
-    return (flagged if abs(mean - pooled) > gap else passed)(seen, pooled=pooled, mean=mean)
+    return flagged_if(abs(mean - pooled) > gap, seen, pooled=pooled, mean=mean)

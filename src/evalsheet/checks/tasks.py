@@ -3,7 +3,7 @@
 import numpy as np
 
 from evalsheet.checks.case import Case
-from evalsheet.checks.check import Outcome, check, flagged, passed
+from evalsheet.checks.check import Outcome, check, flagged, flagged_if, passed
 from evalsheet.tally.boxes import CAP, Matches
 from evalsheet.wording import counted, figure, listing
 
@@ -32,7 +32,7 @@ def invalid_tags(case: Case, *, spans: float = 1) -> Outcome:
         f"is {figure(validity.f1['conlleval'])} by conlleval's rules and "
         f"{figure(validity.f1['strict'])} by strict ones."
     )
-    return (flagged if validity.true + validity.predicted >= spans else passed)(seen, **evidence)
+    return flagged_if(validity.true + validity.predicted >= spans, seen, **evidence)
 
 
 @check(

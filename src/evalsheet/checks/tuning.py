@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from evalsheet.checks.analysis.chance import together
+from evalsheet.checks.analysis.honest import leaked_and_honest
+from evalsheet.checks.analysis.optimum import Optimum, is_copy
+from evalsheet.checks.analysis.overlap import find_overlap
 from evalsheet.checks.case import Case
-from evalsheet.checks.chance import together
 from evalsheet.checks.check import Outcome, check, flagged, not_checked, passed
-from evalsheet.checks.honest import leaked_and_honest
-from evalsheet.checks.optimum import Optimum, is_copy
-from evalsheet.checks.overlap import find_overlap
 from evalsheet.metrics.operating import usual_objectives
 from evalsheet.tally.steps import Cut, Steps
 from evalsheet.tally.summary import POOLED
@@ -49,7 +49,7 @@ def tuned_on_test(
     source, rankings = case.decision.source, case.summary.class_steps
     if not rankings:
         return not_checked("It needs scores: labels alone cannot show how a threshold was chosen.")
-    if case.problem.positive is None and case.problem.task != "multilabel":
+    if not case.problem.has_threshold:
         return not_checked("It needs a threshold, which only binary and multilabel scores have.")
     if source == "test":
         return _leak(case, "a", "The threshold was tuned on the test rows (`tuning.split: test`).")

@@ -16,7 +16,7 @@ from evalsheet.results import CalibrationBin
 from evalsheet.tally.steps import POSITIVE, Steps
 from evalsheet.tally.summary import Summary
 from evalsheet.tally.tally import ranked
-from evalsheet.tally.units import Units
+from evalsheet.tally.units import Spread, Units
 
 MOST_BINS = 10
 LEAST_BIN_ROWS = 10
@@ -62,6 +62,7 @@ def calibration_error(summary: Summary, key: int, by_row: bool) -> Measure:
     bins, total = bins_of(steps), steps.totals.sum()
     gap = bins.observed - bins.predicted
     chance = steps.probability / steps.weight.sum(axis=0)
+    # A row's influence is its own gap, with the sign of its bin's, less the mean.
     table = np.where(gap < 0, -1, 1)[bins.of_step] * np.array([-chance, 1 - chance])
     table = (table - bins.error) / total
     spread, influence = step_spread(steps, table), None
@@ -75,10 +76,16 @@ def calibration_error(summary: Summary, key: int, by_row: bool) -> Measure:
     # Noise adds to every gap that is not clearly larger than it.
     noise = bins.noise * np.sqrt(np.maximum(ratio(np.sum(spread.variance), independent, 1), 1))
     lift = MEAN_ABSOLUTE * np.sum(bins.share * noise * np.exp(-(ratio(gap, noise, 0) ** 2) / 4))
-    spread = type(spread)(*map(np.atleast_1d, spread))
+    spread = Spread(*map(np.atleast_1d, spread))
     n = one(summary.total)
     measure = Measure("ece", None, one(bins.error), spread, one(support), n, influence)
-    return replace(measure, unseen=1 / n, slack=(float(lift), 0.0), method="wilson-debiased")
+    return replace(
+        measure,
+        unseen=1 / n,
+        slack=(float(lift), 0.0),
+        has_noise_floor=True,
+        method="wilson-debiased",
+    )
 
 
 def _ranked_rows(summary: Summary, key: int) -> tuple[Array, Array]:
@@ -106,7 +113,7 @@ def reliability(summary: Summary, key: int, z: float) -> list[CalibrationBin]:
     diagram = []
     for at in reversed(range(len(floors))):
         own = rows.take(np.flatnonzero(of_row == at))
-        low, high = interval(mean_of("", None, 1.0 * own.truth, own), z)
+        low, high = interval(mean_of("", None, own.truth.astype(float), own), z)
         figures = bins.predicted[at], bins.observed[at], low[0], high[0]
         diagram.append(CalibrationBin(own.total, *map(float, figures)))
     return diagram

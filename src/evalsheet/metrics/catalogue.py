@@ -8,7 +8,7 @@ import numpy as np
 
 from evalsheet.arrays import Array, ratio
 from evalsheet.config.schema import Costs
-from evalsheet.tally.outcomes import Counts
+from evalsheet.tally.outcomes import TN, Counts
 
 Coefficients = tuple[float, float, float, float]
 """Of TP, FP, FN and TN."""
@@ -33,6 +33,7 @@ class Ratio:
 
 
 def weighted_sum(coefficients: Coefficients, counts: Counts) -> Array:
+    # Without multiplying by 0 or 1: a sweep's counts can be millions long.
     terms = [c if k == 1 else k * c for k, c in zip(coefficients, counts, strict=True) if k]
     return sum(terms[1:], terms[0])
 
@@ -58,7 +59,7 @@ error_rate = Ratio((0, 1, 1, 0), ALL)
 
 def margins(counts: Counts) -> Array:
     """Each class's terms of the five sums from which MCC and kappa follow."""
-    true, predicted = counts.tp + counts.fn, counts.tp + counts.fp
+    true, predicted = counts.true, counts.predicted
     return np.array([counts.tp, true, true * predicted, true**2, predicted**2])
 
 
@@ -88,7 +89,15 @@ class Metric:
 def _of_counts(
     title: str, meaning: str, undefined: str, formula: Ratio, higher: bool | None = True
 ) -> Metric:
-    return Metric(title, meaning, undefined, lambda _: formula, True, higher, formula.base[3] > 0)
+    return Metric(
+        title,
+        meaning,
+        undefined,
+        lambda _: formula,
+        by_class=True,
+        higher_is_better=higher,
+        needs_negatives=formula.base[TN] > 0,
+    )
 
 
 def _f(title: str, meaning: str, beta: float | None) -> Metric:

@@ -12,7 +12,7 @@ from evalsheet.metrics.intervals import normal_score, t_value, z_value
 from evalsheet.metrics.measure import Measure
 from evalsheet.metrics.scorecard import Scorecard, row_keys
 from evalsheet.results import Difference
-from evalsheet.tally.outcomes import collapse, outcomes_of
+from evalsheet.tally.outcomes import FN, FP, collapse, outcomes_of
 from evalsheet.tally.summary import Summary
 
 UNSEEN_ERRORS = 2.0
@@ -46,7 +46,8 @@ def _is_right(summary: Summary) -> Array:
     if summary.rows is not None:
         return np.logical_and.reduce(np.atleast_2d(summary.rows.truth == summary.rows.prediction))
     outcomes = summary.outcomes
-    return np.bincount(outcomes.unit, outcomes.amounts[1:].sum(axis=0), len(outcomes.size)) == 0
+    errors = outcomes.amounts[FP] + outcomes.amounts[FN]
+    return np.bincount(outcomes.unit, errors, len(outcomes.size)) == 0
 
 
 def differences(
@@ -91,8 +92,9 @@ def difference(a: Measure, b: Measure, confidence: float) -> tuple[Array, list[s
     is_auc = a.metric == "roc_auc" and a.kind in ("binary", "class")
     # DeLong's variance stands as it is, unless it rests on few rows or on few disagreements.
     is_delong = (is_auc and not grouped) & (support > DELONG_ROWS - 0.5) & (variance >= unseen**2)
-    error = np.sqrt(variance + ~is_delong * UNSEEN_ERRORS * unseen**2)
+    error = np.sqrt(np.where(is_delong, variance, variance + UNSEEN_ERRORS * unseen**2))
     below, above = a.slack[0] + b.slack[1], a.slack[1] + b.slack[0]
+    # Only the part of the difference that the slack cannot explain is evidence.
     statistic = ratio(np.maximum(value - below, -value - above).clip(0), error, 0)
     z = z_value(confidence)
     reach = z * error

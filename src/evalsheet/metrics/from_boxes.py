@@ -10,7 +10,7 @@ import numpy as np
 from evalsheet.arrays import Array, ratio
 from evalsheet.metrics import catalogue
 from evalsheet.metrics.catalogue import METRICS
-from evalsheet.metrics.curves import spaced_points
+from evalsheet.metrics.curves import points_to_keep
 from evalsheet.metrics.influence import ClassInfluence
 from evalsheet.metrics.measure import Measure, Wanted, averaged, one
 from evalsheet.results import Curve
@@ -56,6 +56,7 @@ class ClassBoxes:
         """At each of the recalls, the best precision there or further on."""
         tp, fp = self.sweep
         envelope = np.maximum.accumulate((tp / np.maximum(tp + fp, 1))[:, ::-1], axis=1)[:, ::-1]
+        # Each hit stands for the recalls that it is the first to reach.
         reached = np.searchsorted(RECALLS, np.arange(1, self.objects + 1) / self.objects, "right")
         recalls = np.diff(reached, prepend=0)[tp[self.hit] - 1]
         return float(np.sum(envelope[self.hit] * recalls)) / len(RECALLS) / len(tp)
@@ -68,6 +69,7 @@ class ClassBoxes:
         hit, (tp, fp) = self.hit, self.sweep
         flagged = np.maximum(tp + fp, 1)
         precision, change = tp / flagged, hit / flagged / np.maximum(flagged - 1, flagged / 2)
+        # Leaving a detection out changes the precision of every hit from there down.
         lost, gained = ((change * side)[:, ::-1].cumsum(axis=1)[:, ::-1] for side in (tp, fp))
         own = (precision + gained - change * fp) / _others(self.objects)
         near = (hit * own - self.alarm * lost / self.objects).mean(axis=0)
@@ -93,8 +95,10 @@ class BoxMetrics:
             if per_class or wanted(name, None):
                 compute = self._precision if name in PRECISIONS else self._recall
                 by_class, influence = compute(name)
-                yield from [self._mean(by_class, influence)] if wanted(name, None) else []
-                yield from [by_class] if per_class else []
+                if wanted(name, None):
+                    yield self._mean(by_class, influence)
+                if per_class:
+                    yield by_class
 
     def _by_class(self, per_cell: Array) -> Array:
         return np.bincount(self.matches.label, per_cell, self.matches.classes)
@@ -120,7 +124,7 @@ class BoxMetrics:
         """
         total = np.zeros(self.matches.classes)
         for bit, side in product(range(SPLITS), (0, 1)):
-            half = np.arange(self.matches.images) >> bit & 1 == side
+            half = ((np.arange(self.matches.images) >> bit) & 1) == side
             for code, _, _, boxes in self._classes(name, half):
                 total[code] += boxes.average_precision() * boxes.objects
         return ratio(total, SPLITS * self.objects(PRECISIONS[name][0]))
@@ -203,10 +207,8 @@ def box_curves(
             continue
         score, tp = matches.score[own[ends]], hit[own].cumsum()[ends]
         objects = matches.sizes["all"].objects[matches.label == code].sum()
-        sweep = Counts(tp, ends + 1 - tp, objects - tp, 0 * tp)
+        sweep = Counts(tp, ends + 1 - tp, objects - tp, np.zeros_like(tp))
         precision, recall = catalogue.precision(sweep), catalogue.recall(sweep)
-        at = spaced_points([recall, precision, ratio(score - score[-1], np.ptp(score), 0)])
-        if score[0] >= mark:
-            at = np.union1d(at, np.count_nonzero(score >= mark) - 1)
+        at = points_to_keep([recall, precision], score, mark)
         lines = score, precision, recall, catalogue.f_score(beta)(sweep)
         yield Curve(model, label, None, *(line[at].tolist() for line in lines))

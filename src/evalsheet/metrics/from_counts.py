@@ -12,9 +12,25 @@ from evalsheet.metrics import catalogue
 from evalsheet.metrics.catalogue import METRICS, Coefficients, Ratio, weighted_sum
 from evalsheet.metrics.influence import ClassInfluence
 from evalsheet.metrics.measure import Kind, Measure, Settings, Wanted, averaged, one
-from evalsheet.tally.outcomes import Counts, Outcomes
+from evalsheet.tally.outcomes import TN, Counts, Outcomes
 
 _TINY = 1e-30
+
+
+def _is_plain(outcomes: Outcomes, problem: Problem) -> bool:
+    """Whether each row is one independent trial of weight 1."""
+    return (
+        outcomes.units.group is None
+        and problem.task in ("binary", "multiclass")
+        and all(map(np.array_equal, outcomes.counts, outcomes.rows))
+        and np.array_equal(outcomes.units.weight, outcomes.units.square)
+    )
+
+
+def _gradient(formula: Ratio, value: Array, base: Array) -> Array:
+    """What one more of each count does to a ratio."""
+    hit, coefficient = (np.array(part)[:, None] for part in (formula.hit, formula.base))
+    return np.where(base > 0, ratio(hit - value * coefficient, base), 0.0)
 
 
 class CountMetrics:
@@ -23,11 +39,9 @@ class CountMetrics:
     def __init__(self, outcomes: Outcomes, problem: Problem, settings: Settings) -> None:
         self.outcomes, self.problem, self.settings = outcomes, problem, settings
         self.counts = outcomes.counts
-        self.true = self.counts.tp + self.counts.fn
+        self.true = self.counts.true
         self.total = one(sum(cell[0] for cell in outcomes.rows))
-        self.is_plain = outcomes.units.group is None and problem.task in ("binary", "multiclass")
-        self.is_plain &= all(map(np.array_equal, self.counts, outcomes.rows))
-        self.is_plain &= np.array_equal(outcomes.units.weight, outcomes.units.square)
+        self.is_plain = _is_plain(outcomes, problem)
         self.by_class = cache(self._by_class)
         self._support = cache(self._class_support)
 
@@ -72,28 +86,18 @@ class CountMetrics:
 
     def _overall(self) -> dict[str, Callable[[], Measure]]:
         if self.problem.task == "multilabel":
-            every = np.ones(self.outcomes.classes)
-            return {
-                "hamming_loss": lambda: self.pooled(
-                    "hamming_loss", None, catalogue.error_rate, every
-                )
-            }
+            return {"hamming_loss": self.hamming_loss}
         if self.problem.task not in ("binary", "multiclass"):
             return {}
         makers = {
             "accuracy": self.accuracy,
-            "balanced_accuracy": lambda: self.average(
-                "balanced_accuracy", None, catalogue.recall, (self.true > 0).astype(float)
-            ),
+            "balanced_accuracy": self.balanced_accuracy,
             "mcc": lambda: self.agreement("mcc", catalogue.mcc),
             "kappa": lambda: self.agreement("kappa", catalogue.kappa),
         }
-        return makers | ({"expected_cost": self.cost} if self.settings.costs else {})
-
-    def _gradient(self, formula: Ratio, value: Array, base: Array) -> Array:
-        """What one more of each count does to a ratio."""
-        hit, coefficient = (np.array(part)[:, None] for part in (formula.hit, formula.base))
-        return np.where(base > 0, ratio(hit - value * coefficient, base), 0.0)
+        if self.settings.costs:
+            makers["expected_cost"] = self.cost
+        return makers
 
     def _class_support(self, cells: Coefficients) -> Array:
         """The effective number of units among each class's counts of these kinds."""
@@ -105,7 +109,7 @@ class CountMetrics:
 
     def _by_class(self, formula: Ratio) -> Measure:
         value, base = formula(self.counts), weighted_sum(formula.base, self.counts)
-        gradient = self._gradient(formula, value, base)
+        gradient = _gradient(formula, value, base)
         influence = ClassInfluence.of(self.outcomes, gradient)
         tp, fp, fn, tn = (float(coefficient > 0) for coefficient in formula.base)
         involved = (tp, fp, fn, tn)
@@ -121,14 +125,14 @@ class CountMetrics:
         filled = np.where(np.isnan(by_class.value), self.settings.zero_division, by_class.value)
         shares = ratio(weights, weights.sum(), 0)
         value = float(ratio(np.sum(weights * filled), weights.sum()))
-        own = self._gradient(formula, by_class.value, base)
+        own = _gradient(formula, by_class.value, base)
         gradient = own * shares
         # A ratio's small bias does not shrink as more classes are averaged, but the interval does.
         moved = Counts(*(own * np.array(self.counts) * self.outcomes.typical_weight))
         bias = -ratio(weighted_sum(formula.base, moved), base, 0)
         if kind == "weighted" and weights.any():  # a row also adds to its class's weight
             gradient += np.outer(catalogue.recall.base, (filled - value) / weights.sum())
-            bias += ratio(moved.tp + moved.fn, weights, 0)
+            bias += ratio(moved.true, weights, 0)
         influence = ClassInfluence.of(self.outcomes, gradient).summed()
         biased = replace(by_class, bias=bias)
         measure = averaged(biased, kind, shares, value, influence.spread(), influence)
@@ -146,17 +150,25 @@ class CountMetrics:
         """The ratio of the counts summed over the included classes."""
         totals = Counts(*(one(np.sum(cell * included)) for cell in self.counts))
         value, base = formula(totals), weighted_sum(formula.base, totals)
-        gradient = self._gradient(formula, value, base) * included
+        gradient = _gradient(formula, value, base) * included
         influence = ClassInfluence.of(self.outcomes, gradient).summed()
         amounts = ClassInfluence.of(self.outcomes, np.outer(formula.base, included)).summed()
         support = one(self.outcomes.units.support(amounts.lines[0]))
-        method = "wilson" if self.is_plain and not formula.base[3] else "wilson-effective"
+        method = "wilson" if self.is_plain and not formula.base[TN] else "wilson-effective"
         return Measure(
             name, kind, value, influence.spread(), support, self.total, influence, method=method
         )
 
     def accuracy(self) -> Measure:
         return self.pooled("accuracy", None, catalogue.recall, np.ones(self.outcomes.classes))
+
+    def balanced_accuracy(self) -> Measure:
+        occurs = (self.true > 0).astype(float)
+        return self.average("balanced_accuracy", None, catalogue.recall, occurs)
+
+    def hamming_loss(self) -> Measure:
+        every = np.ones(self.outcomes.classes)
+        return self.pooled("hamming_loss", None, catalogue.error_rate, every)
 
     def cost(self) -> Measure:
         costs, positive = self.settings.costs, self.problem.positive
@@ -185,7 +197,7 @@ class CountMetrics:
         shares = np.array(self.counts) / self.true.sum()
         sums = catalogue.margins(Counts(*shares)).sum(axis=1, keepdims=True)
         # With one class on either side the formulas are 0 / 0, which rounding could hide.
-        sides = [np.count_nonzero(self.true), np.count_nonzero(self.counts.tp + self.counts.fp)]
+        sides = [np.count_nonzero(self.true), np.count_nonzero(self.counts.predicted)]
         is_undefined = min(sides) < 2 if name == "mcc" else max(sides) < 2 and self.counts.tp.any()
         value, gradient = one(np.nan), np.zeros_like(shares)
         if not is_undefined:
@@ -195,6 +207,7 @@ class CountMetrics:
                 gradient[cell] = formula(sums + 1j * moved).imag / _TINY / self.true.sum()
         influence = ClassInfluence.of(self.outcomes, gradient).summed()
         units = self.outcomes.units.support(self.outcomes.size)
+        # Agreement beyond chance rests on the rows that a constant guess would get wrong.
         mixed = np.sum(self._support(catalogue.recall.base) * (1 - self.true / self.true.sum()))
         support = one(max(min(float(mixed), float(units)), 1))
         unseen = float(np.abs(gradient).max()) * self.outcomes.typical_weight

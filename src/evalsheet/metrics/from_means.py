@@ -29,21 +29,18 @@ def mean_of(name: str, kind: Kind, values: Array, rows: Rows) -> Measure:
 def loss_measures(summary: Summary, wanted: Wanted, by_row: bool) -> Iterator[Measure]:
     names = [name for name in summary.losses if wanted(name, None)]
     recipe, rows = summary.recipe, summary.rows
-    values = (
-        row_losses(rows, recipe.problem, recipe.score_type) if names and by_row and rows else {}
-    )
-    classes = len(recipe.problem.classes)
+    values = {}
+    if names and by_row and rows:
+        values = row_losses(rows, recipe.problem, recipe.score_type)
+    # Probabilities printed to two decimals can be this far from a total of 1.
+    is_valid = summary.facts.sum_error <= min(0.005 * len(recipe.problem.classes), 0.1) + 1e-9
     for name in names:
         sums = summary.losses[name]
-        measure = (
-            mean_of(name, None, values[name], rows) if rows and values else _of_sums(name, sums)
-        )
-        most = 2.0 if recipe.problem.task == "multiclass" and classes > 2 else 1.0
-        error = most
-        if name == "log_loss":
-            most, error = -np.log(EPSILON), max(_loss_if_wrong(summary), sums.wx / sums.w)
-        # Probabilities printed to two decimals can be this far from a total of 1.
-        is_valid = summary.facts.sum_error <= min(0.005 * classes, 0.1) + 1e-9
+        if rows and values:
+            measure = mean_of(name, None, values[name], rows)
+        else:
+            measure = _of_sums(name, sums)
+        most, error = _loss_scale(summary, name)
         yield replace(
             measure,
             value=one(sums.wx / sums.w if is_valid else np.nan),
@@ -51,7 +48,18 @@ def loss_measures(summary: Summary, wanted: Wanted, by_row: bool) -> Iterator[Me
             span=(0, most),
             support=measure.support * most / error,
             unseen=error * sums.ww / sums.w**2,
+            is_skewed=True,
         )
+
+
+def _loss_scale(summary: Summary, name: str) -> tuple[float, float]:
+    """The most that one row can lose, and what one more confident error would."""
+    if name == "log_loss":
+        sums = summary.losses[name]
+        return -np.log(EPSILON), max(_loss_if_wrong(summary), sums.wx / sums.w)
+    problem = summary.recipe.problem
+    most = 2.0 if problem.task == "multiclass" and len(problem.classes) > 2 else 1.0
+    return most, most
 
 
 def _loss_if_wrong(summary: Summary) -> float:
@@ -89,4 +97,5 @@ def sample_measures(rows: Rows, settings: Settings, wanted: Wanted) -> Iterator[
             own = np.nan_to_num(metric.ratio(settings.beta)(counts), nan=settings.zero_division)
             yield mean_of(name, "samples", np.where(true + predicted == 0, 1.0, own), rows)
     if wanted("subset_accuracy", None):
-        yield mean_of("subset_accuracy", None, 1.0 * (counts.fp + counts.fn == 0), rows)
+        is_right = counts.fp + counts.fn == 0
+        yield mean_of("subset_accuracy", None, is_right.astype(float), rows)

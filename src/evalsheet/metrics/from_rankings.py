@@ -31,8 +31,9 @@ def average_precision(steps: Steps) -> Ranked:
         return Ranked(np.nan, np.zeros_like(steps.weight))
     value = min(steps.precision_sum / positives, 1.0)
     tp, fp = steps.sweep.tp, steps.sweep.fp
-    row = steps.square.sum() / steps.totals.sum()
+    row = steps.square.sum() / steps.totals.sum()  # what a typical one weighs
     without = np.maximum(tp + fp - row, (tp + fp) / 2)
+    # Leaving a row out changes the precision of every positive from its score down.
     change = steps.weight[POSITIVE] / (tp + fp) / without
     lost, gained = (np.cumsum((change * side)[::-1])[::-1] for side in (tp, fp))
     own = (1 - fp / without).clip(0) - value + gained
@@ -79,22 +80,26 @@ class RankingMetrics:
         self.units = Units.of(summary.rows) if self.needs_rows and summary.rows else Units.plain(0)
 
     def measures(self, wanted: Wanted) -> Iterator[Measure]:
+        if not self.steps:
+            return
         kinds: list[Kind] = ["class", "macro", "weighted"]
-        for name, formula in FORMULAS.items() if self.steps else ():
-            if self.problem.positive is not None:
-                if wanted(name, "binary") or wanted(name, "class"):
-                    by_class, _ = self._by_class(name, formula)
-                    yield from [by_class.pick(0, "binary")] if wanted(name, "binary") else []
-                    yield from [by_class] if wanted(name, "class") else []
-            elif own := [kind for kind in kinds if wanted(name, kind)]:
+        if self.problem.positive is not None:
+            kinds = ["binary", "class"]
+        for name, formula in FORMULAS.items():
+            if asked := [kind for kind in kinds if wanted(name, kind)]:
                 by_class, lines = self._by_class(name, formula)
-                yield from (
-                    by_class if k == "class" else self._average(by_class, lines, k) for k in own
-                )
+                yield from (self._as_kind(by_class, lines, kind) for kind in asked)
             if POOLED in self.summary.steps and wanted(name, "micro"):
                 yield self._pooled(name, formula)
 
-    def cells(self, pooled: bool = False) -> list[Array]:
+    def _as_kind(self, by_class: Measure, lines: list[Array], kind: Kind) -> Measure:
+        if kind == "class":
+            return by_class
+        if kind == "binary":
+            return by_class.pick(0, kind)  # only the positive class is ranked
+        return self._average(by_class, lines, kind)
+
+    def _cells(self, pooled: bool = False) -> list[Array]:
         """For each class, each row's place in a flattened table of influences."""
         if pooled not in self.summary.places:
             assert self.summary.rows is not None
@@ -113,7 +118,7 @@ class RankingMetrics:
         lines = []
         if self.needs_rows:
             tables = (result.table.ravel() for result in results)
-            lines = [self.units.total(t[c]) for t, c in zip(tables, self.cells(), strict=True)]
+            lines = [self.units.total(t[c]) for t, c in zip(tables, self._cells(), strict=True)]
         influence = UnitInfluence(self.units, lines) if self.by_row else None
         if influence:
             spread, sides = influence.spread(), self._unit_sides()
@@ -128,13 +133,13 @@ class RankingMetrics:
 
     def _positives(self) -> Iterator[Array]:
         """For each class, which rows are its positives."""
-        return (c >= len(s.score) for c, s in zip(self.cells(), self.steps.values(), strict=True))
+        return (c >= len(s.score) for c, s in zip(self._cells(), self.steps.values(), strict=True))
 
     def _unit_sides(self) -> Array:
         """For each class, the effective number of units among its negatives and its positives."""
         units, flags = self.units, self._positives()
         return np.array(
-            [[units.support(units.total(1.0 * side)) for side in (~f, f)] for f in flags]
+            [[units.support(units.total(side.astype(float))) for side in (~f, f)] for f in flags]
         )
 
     def _average(self, by_class: Measure, lines: list[Array], kind: Kind) -> Measure:
@@ -152,7 +157,7 @@ class RankingMetrics:
             gaps = np.where(defined, by_class.value - value, 0) / weights.sum()
             linked = np.zeros(len(lines))
             for code, flags in enumerate(self._positives()):
-                amount = self.units.total(1.0 * flags)
+                amount = self.units.total(flags.astype(float))
                 line = line + gaps[code] * amount
                 linked[code] = dot(self.units.square * lines[code], amount)
             # A class that is drawn too often has both more weight and a better precision.
@@ -163,10 +168,10 @@ class RankingMetrics:
 
     def _pooled(self, name: str, formula: Callable[[Steps], Ranked]) -> Measure:
         steps = self.summary.steps[POOLED]
-        result, cells = formula(steps), self.cells(pooled=True)
+        result, cells = formula(steps), self._cells(pooled=True)
         parts = [result.table.ravel()[own] for own in cells]
         line = self.units.total(np.sum(parts, axis=0))
-        if not self.by_row:
+        if not self.by_row:  # the rows may be a sample, so scale them to the steps' variance
             apart = UnitInfluence(self.units, parts).spread().variance.sum()
             line = line * np.sqrt(ratio(step_spread(steps, result.table).variance, apart, 1))
         influence = UnitInfluence(self.units, [line])

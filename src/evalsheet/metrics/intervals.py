@@ -45,9 +45,9 @@ def interval(measure: Measure, z: float) -> tuple[Array, Array]:
     start, width, size = measure.span[0], measure.width, _cautious_size(measure, z)
     share = ((measure.value - start) / width).clip(0, 1)
     low, high = wilson(share, size, z)
-    if measure.metric == "ece":  # unlike a proportion's, its noise does not fade towards zero
+    if measure.has_noise_floor:
         low = np.minimum(low, share - z * np.sqrt(ratio(share * (1 - share), size)))
-    if measure.metric in ("brier", "log_loss"):  # skewed: allow for one more confident error
+    if measure.is_skewed:
         high = high + measure.unseen / width
     if np.any(measure.bias):
         ends = wilson((share - measure.bias / width).clip(0, 1), size, z)

@@ -11,7 +11,7 @@ from evalsheet.arrays import Array, ratio
 from evalsheet.config.schema import Costs
 from evalsheet.metrics.influence import Influence
 from evalsheet.results import Average
-from evalsheet.tally.units import Spread
+from evalsheet.tally.units import Spread, Units
 
 Kind = Average | Literal["class"] | None
 Wanted = Callable[[str, Kind], bool]
@@ -46,6 +46,10 @@ class Measure:
     bias: Array | float = 0.0
     slack: tuple[float, float] = (0.0, 0.0)
     """How much lower and higher the truth may be, for reasons that the variance does not hold."""
+    is_skewed: bool = False
+    """Whether a few large errors make up the value, so that the interval must allow for another."""
+    has_noise_floor: bool = False
+    """Whether the noise stays as the value nears zero, as a proportion's does not."""
     span: tuple[float, float] = (0.0, 1.0)
     method: str = "wilson-effective"
     parts: tuple["Measure", ...] = field(default=(), repr=False)
@@ -97,7 +101,7 @@ class Picked:
     at: slice
 
     @property
-    def units(self) -> Any:
+    def units(self) -> Units:
         return self.whole.units
 
     def spread(self) -> Spread:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evalsheet.arrays import Array, ratio
+from evalsheet.arrays import Array, ratio, stride
 from evalsheet.config import Config
 from evalsheet.inputs.rows import Problem, Rows
 from evalsheet.metrics import catalogue
@@ -108,10 +108,9 @@ def restated(summary: Summary, prevalence: float, model: str, settings: Settings
             prevalence * settings.costs.false_negative,
             (1 - prevalence) * settings.costs.false_positive,
         )
-        errors = found["lr_minus"].parts[0], found["lr_plus"].parts[1]
-        rows.append(
-            _restated_row(model, "expected_cost", _sum_of(errors, weights, z), summary.total)
-        )
+        errors = found["lr_minus"].parts[0], found["lr_plus"].parts[1]  # misses and false alarms
+        figures = _sum_of(errors, weights, z)
+        rows.append(_restated_row(model, "expected_cost", figures, summary.total))
     return rows
 
 
@@ -137,10 +136,11 @@ def cross_fitted(steps: Steps, objective: Objective, seed: int) -> Counts:
 
     Folds are dealt from each step's counts, so the cost does not depend on the number of rows.
     """
-    starts = np.arange(0, len(steps.score), -(-len(steps.score) // CROSS_FIT_STEPS))
+    starts = np.arange(0, len(steps.score), stride(len(steps.score), CROSS_FIT_STEPS))
     count, weight = (np.add.reduceat(a, starts, axis=1) for a in (steps.count, steps.weight))
     random = np.random.default_rng(seed)
     dealt = random.multinomial(count.astype(np.int64), [1 / FOLDS] * FOLDS, (REPEATS, *count.shape))
+    # Running totals from the top, by side, repeat, fold and step.
     held_out = (dealt * ratio(weight, count, 0)[..., None]).transpose(1, 0, 3, 2).cumsum(axis=-1)
     fp, tp = weight.cumsum(axis=-1)[:, None, None] - held_out
     values = objective(Counts(tp, fp, tp[..., -1:] - tp, fp[..., -1:] - fp))

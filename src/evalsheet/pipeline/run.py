@@ -48,6 +48,6 @@ def settings_of(config: Config) -> Settings:
 
 def class_counts(summary: Summary) -> list[ClassCounts]:
     counts, rows = summary.outcomes.counts, summary.outcomes.rows
-    columns = (rows.tp + rows.fn).astype(int), counts.tp, counts.fp, counts.fn
+    columns = rows.true.astype(int), counts.tp, counts.fp, counts.fn
     lines = zip(summary.recipe.problem.labels, *(c.tolist() for c in columns), strict=True)
     return [ClassCounts(*line) for line in lines]

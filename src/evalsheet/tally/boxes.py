@@ -122,7 +122,7 @@ def _is_near(truth: Annotations, true_cell: Array, box: Array, cell: Array) -> A
         sides = np.minimum(a[:2] + a[2:], b[:2] + b[2:]) - np.maximum(a[:2], b[:2])
         shared, own = sides.clip(0).prod(axis=0), a[2] * a[3]
         union = np.where(truth.is_crowd[other], own, own + b[2] * b[3] - shared)
-        is_near[left] = shared > 0.99 * OVERLAPS[0] * union
+        is_near[left] = shared > 0.99 * OVERLAPS[0] * union  # with room for rounding
         at[left] += 1
         left = left[~is_near[left] & (at[left] < end[left])]
     return is_near
@@ -154,7 +154,7 @@ def _partners(
         area=truth.area[at],
         iscrowd=truth.is_crowd[at],
     )
-    falling = 1 / ones.cumsum()
+    falling = 1 / ones.cumsum()  # scores that keep the detections in this order
     matcher = hotcoco.COCOeval(
         objects, objects.load_res(np.c_[cell + 1, box, falling, ones]), "bbox"
     )

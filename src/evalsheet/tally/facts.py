@@ -39,7 +39,8 @@ def row_hashes(rows: Rows, with_scores: bool = True) -> Array:
     lines = list(np.atleast_2d(rows.truth))
     if with_scores and rows.scores is not None:
         # In single precision, so that a copy saved with fewer digits still matches.
-        lines += [(s.clip(-1e38, 1e38).astype(np.float32) + 0).view(np.uint32) for s in rows.scores]
+        singles = (line.clip(-1e38, 1e38).astype(np.float32) for line in rows.scores)
+        lines += [(line + 0).view(np.uint32) for line in singles]  # adding zero turns -0.0 into 0.0
     hashes = np.zeros(len(rows), np.uint64)
     for line in lines:
         hashes = (hashes + line.astype(np.uint64) + np.uint64(1)) * _MIXER
@@ -68,8 +69,10 @@ class Facts:
         if len(scores) == 1 or problem.task == "multilabel":
             return cls(sketch=sketched)
         error = np.abs(scores.sum(axis=0) - 1).max() if score_type == "probability" else 0
-        tied = (scores == scores.max(axis=0)).sum(axis=0) > 1 if rows.prediction is None else False
-        return cls(sum_error=float(error), top_ties=int(np.sum(tied)), sketch=sketched)
+        ties = 0
+        if rows.prediction is None:  # the top class will be taken
+            ties = int(np.sum((scores == scores.max(axis=0)).sum(axis=0) > 1))
+        return cls(sum_error=float(error), top_ties=ties, sketch=sketched)
 
     @classmethod
     def merge(cls, parts: Sequence["Facts"]) -> "Facts":

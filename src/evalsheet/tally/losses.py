@@ -40,6 +40,7 @@ def row_losses(rows: Rows, problem: Problem, score_type: str | None) -> dict[str
     chance = probabilities(rows.scores, score_type)
     if len(chance) > 1 and problem.task != "multilabel":
         right = chance[rows.truth, np.arange(len(rows))]
+        # The sum over classes of (chance - truth) ** 2, without a matrix of the truth.
         brier = np.einsum("ij,ij->j", chance, chance) - 2 * right + 1
         return {
             "log_loss": surprise(right),

@@ -21,6 +21,25 @@ class Counts(NamedTuple):
     fn: Array
     tn: Array
 
+    @classmethod
+    def all_flagged(cls, true: Array, rest: Array) -> "Counts":
+        """The counts if every row were predicted as the class."""
+        return cls(true, rest, np.zeros_like(true), np.zeros_like(true))
+
+    @property
+    def true(self) -> Array:
+        """The rows of the class."""
+        return self.tp + self.fn
+
+    @property
+    def rest(self) -> Array:
+        """The rows outside the class."""
+        return self.fp + self.tn
+
+    @property
+    def predicted(self) -> Array:
+        return self.tp + self.fp
+
 
 @dataclass(frozen=True)
 class Outcomes:
@@ -91,6 +110,7 @@ def outcomes_of(rows: Rows, classes: int) -> Outcomes:
         label, row = np.nonzero(truth | prediction)
         kind = np.where(truth[label, row], np.where(prediction[label, row], TP, FN), FP)
     else:
+        # Every row is a TP or an FN of its true class. A wrong one is also an FP of another.
         wrong = np.flatnonzero(truth != prediction)
         row = np.concatenate([np.arange(len(rows)), wrong])
         label = np.concatenate([truth, prediction[wrong]])
@@ -106,13 +126,8 @@ def collapse(rows: Rows, also: Array | None = None) -> Rows:
     assert rows.prediction is not None
     if rows.truth.ndim == 2:
         return Rows(rows.truth, rows.prediction, weight=rows.weight, group=rows.group)
-    first, cell = distinct(
-        [
-            c
-            for c in (rows.group, rows.truth, rows.prediction if also is None else also)
-            if c is not None
-        ]
-    )
+    keys = rows.group, rows.truth, rows.prediction if also is None else also
+    first, cell = distinct([key for key in keys if key is not None])
     weighted = rows.weight is not None
     return Rows(
         rows.truth[first],

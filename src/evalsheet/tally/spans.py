@@ -91,14 +91,15 @@ def scheme_of(truth: Tags, lengths: Array) -> str:
     if letters - set("BIO"):
         return "BILOU" if letters & set("LU") else "BIOES"
     types = sorted(truth.types)
-    return min(
-        "IOB2", "IOB1", key=lambda scheme: len(decode(truth, lengths, types, scheme).invalid)
-    )
+    iob2, iob1 = (len(decode(truth, lengths, types, own).invalid) for own in ("IOB2", "IOB1"))
+    return "IOB1" if iob1 < iob2 else "IOB2"
 
 
 def _with_twin(spans: Spans, others: Spans, same_type: bool = True) -> Array:
     """Which spans have one of the others on exactly their tokens."""
-    _, own, other = np.intersect1d(spans.first, others.first, True, return_indices=True)
+    _, own, other = np.intersect1d(
+        spans.first, others.first, assume_unique=True, return_indices=True
+    )
     is_twin = spans.last[own] == others.last[other]
     if same_type:
         is_twin &= spans.label[own] == others.label[other]
@@ -106,6 +107,7 @@ def _with_twin(spans: Spans, others: Spans, same_type: bool = True) -> Array:
 
 
 def _overlapping(spans: Spans, others: Spans) -> Array:
+    """Which spans touch another: more of those begin by its end than end before its start."""
     begun = np.searchsorted(others.first, spans.last, "right")
     return begun > np.searchsorted(others.last, spans.first)
 

@@ -10,13 +10,14 @@ import numpy as np
 
 from evalsheet.arrays import Array
 from evalsheet.inputs.rows import Rows
+from evalsheet.tally.bands import steps_of
 from evalsheet.tally.boxes import Matches
 from evalsheet.tally.facts import Facts
 from evalsheet.tally.losses import Moments
 from evalsheet.tally.outcomes import Outcomes, outcomes_of
 from evalsheet.tally.ranking import BAND_SCORES, Ranking
 from evalsheet.tally.spans import Validity
-from evalsheet.tally.steps import MOST_STEPS, StepRule, Steps, steps_of
+from evalsheet.tally.steps import MOST_STEPS, StepRule, Steps
 from evalsheet.tally.tally import TOP_CLASS, Recipe, SliceKey, Tally, merge, tally_rows
 
 POOLED = -2
@@ -87,16 +88,16 @@ def summarise(parts: list[Rows], recipe: Recipe, rule: StepRule) -> Summaries:
     scores = sum(rows.scores.size for rows in parts if rows.scores is not None)
     # Many small slices are Python's work, which threads only slow down.
     in_parallel = len(parts) > 1 and not recipe.slicings and scores <= MOST_THREADED_SCORES
-    tallies = merge((in_threads if in_parallel else map)(tally_part, indices), recipe)
+    map_all = in_threads if in_parallel else map
+    tallies = merge(map_all(tally_part, indices), recipe)
     parts.clear()
     summaries = {}
     for key in list(tallies):
         tally = tallies.pop(key)
         if len(tally.rankings) > 1:
-            _compact(tally.rankings, in_threads if in_parallel else map)
-        summaries[key] = finish(
-            tally, recipe, _steps(rankings_with_rules(key, tally, recipe, rule))
-        )
+            _compact(tally.rankings, map_all)
+        steps = _steps(rankings_with_rules(key, tally, recipe, rule))
+        summaries[key] = finish(tally, recipe, steps)
     return summaries
 
 
@@ -114,7 +115,8 @@ def _steps(jobs: Mapping[int, tuple[Ranking, StepRule]]) -> dict[int, Steps]:
         return steps_of(*jobs[key], in_threads)
 
     is_large = len(jobs) > 1 and sum(len(ranking) for ranking, _ in jobs.values()) > BAND_SCORES
-    return dict(zip(jobs, (in_threads if is_large else map)(one, jobs), strict=True))
+    map_all = in_threads if is_large else map
+    return dict(zip(jobs, map_all(one, jobs), strict=True))
 
 
 def rankings_with_rules(
@@ -128,10 +130,8 @@ def rankings_with_rules(
         own = replace(own, shares=(*own.shares, *DECILES), calibrate=recipe.score_type)
     jobs = {code: (ranking, own) for code, ranking in classes.items()}
     if TOP_CLASS in tally.rankings:
-        jobs[TOP_CLASS] = (
-            tally.rankings[TOP_CLASS],
-            StepRule(shares=DECILES, calibrate="probability"),
-        )
+        calibrated = StepRule(shares=DECILES, calibrate="probability")
+        jobs[TOP_CLASS] = tally.rankings[TOP_CLASS], calibrated
     if len(classes) > 1 and (not key or recipe.problem.averaging == "micro"):
         jobs[POOLED] = Ranking.merge(list(classes.values())), replace(own, most=4096)
     return jobs

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from evalsheet.arrays import Array, distinct, members
+from evalsheet.arrays import Array, distinct, members, stride
 from evalsheet.errors import EvalsheetError
 from evalsheet.inputs.rows import Problem, Rows, concatenate
 from evalsheet.inputs.shard import MOST_SLICES
@@ -86,7 +86,8 @@ def decide(rows: Rows, problem: Problem, threshold: float | Array | None) -> Arr
     flagged = rows.scores >= np.reshape(threshold, (-1, 1))
     if problem.task == "multilabel":
         return np.pad(flagged, ((0, len(problem.unknown)), (0, 0)))
-    return (flagged[0] if problem.positive else ~flagged[0]).view(np.int8)
+    is_class_one = flagged[0] if problem.positive == 1 else ~flagged[0]
+    return is_class_one.view(np.int8)
 
 
 def top_class(scores: Array) -> Array:
@@ -145,8 +146,8 @@ def _thinned(rows: Rows) -> Rows:
     stratum = rows.truth if rows.truth.ndim == 1 else np.zeros(len(rows), np.int8)
     sizes = np.bincount(stratum)
     quota = max(SAMPLE_SCORES // len(rows.scores) // int(np.count_nonzero(sizes)), 4)
-    kept = rows.take(np.concatenate([m[:: -(-len(m) // quota) or 1] for m in members(stratum)]))
-    own = kept.truth if rows.truth.ndim == 1 else np.zeros(len(kept), np.int8)
+    picked = np.concatenate([at[:: stride(len(at), quota)] for at in members(stratum)])
+    kept, own = rows.take(picked), stratum[picked]
     times = sizes[own] / np.bincount(own)[own]
     return replace(
         kept, count=kept.counts * times, weight=kept.weights * times, square=kept.squares * times

@@ -29,7 +29,8 @@ class Units:
 
     @classmethod
     def plain(cls, number: int) -> "Units":
-        return cls(*[np.ones(number)] * 3)
+        ones = np.ones(number)
+        return cls(ones, ones, ones)
 
     @classmethod
     def of(cls, rows: Rows) -> "Units":
@@ -43,6 +44,7 @@ class Units:
 
     @classmethod
     def weighted(cls, weight: Array, square: Array) -> "Units":
+        # The sum of fourth powers is not kept. This is its value if an entry's rows weigh alike.
         return cls(weight, square, square * ratio(square, weight, 0) ** 2)
 
     def __len__(self) -> int:

@@ -11,8 +11,9 @@ import numpy as np
 from evalsheet.arrays import Array
 from evalsheet.inputs.rows import Rows
 from evalsheet.pipeline.cluster.workers import Future, Load, Workers
+from evalsheet.tally.bands import Band, band_steps, join_steps, plan_bands
 from evalsheet.tally.ranking import BAND_SCORES, Ranking, band_edges
-from evalsheet.tally.steps import Band, StepRule, Steps, band_steps, join_steps, plan_bands
+from evalsheet.tally.steps import StepRule, Steps
 from evalsheet.tally.summary import Summaries, finish, rankings_with_rules
 from evalsheet.tally.tally import Recipe, SliceKey, Tallies, merge, tally_rows
 

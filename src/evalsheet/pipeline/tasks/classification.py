@@ -9,10 +9,11 @@ from evalsheet.config import Config
 from evalsheet.inputs.columns.plan import plan_inputs
 from evalsheet.inputs.dataset import Dataset, Predictions, load_dataset
 from evalsheet.inputs.rows import Problem
-from evalsheet.metrics.curves import probability_marks, trivial_of
+from evalsheet.metrics.curves import probability_marks
 from evalsheet.metrics.measure import Kind, Wanted
 from evalsheet.metrics.operating import TOP_SHARES, usual_objectives
 from evalsheet.metrics.scorecard import Scorecard, measure_all
+from evalsheet.metrics.trivial import trivial_of
 from evalsheet.pipeline.run import ModelRun, Progress, Run, settings_of
 from evalsheet.pipeline.tasks.conventions import classification_conventions
 from evalsheet.pipeline.tasks.details import curves_of, report_of
@@ -146,7 +147,7 @@ def _measure_slices(case: Case, summaries: Summaries, fold: list[list[str]]) -> 
         values = {column: problem.slice_values[column][code] for column, code in key}
         is_fold, is_large = columns in fold, summary.total >= config.min_slice_rows
         rows, positive = summary.outcomes.rows, problem.positive
-        positives = None if positive is None else int(rows.tp[positive] + rows.fn[positive])
+        positives = None if positive is None else int(rows.true[positive])
         sizes.append(SliceSize(values, summary.total, positives, is_large or is_fold, is_fold))
         card = Scorecard(case.name, summary, values)
         if is_large or is_fold:

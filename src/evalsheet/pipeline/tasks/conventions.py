@@ -10,7 +10,7 @@ from evalsheet.wording import counted, quoted, quoted_listing
 def averaging_conventions(config: Config, summary: Summary) -> list[str]:
     """For every task whose averages are of counts. `summary` is the subject's."""
     rows, labels = summary.outcomes.rows, summary.recipe.problem.labels
-    true, predicted = rows.tp + rows.fn > 0, rows.tp + rows.fp > 0
+    true, predicted = rows.true > 0, rows.predicted > 0
     seen = int(np.sum(true | predicted))
     said = [
         f"A macro average is the mean over the {counted(seen, 'class')} in the "

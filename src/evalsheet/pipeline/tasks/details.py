@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from evalsheet.checks.analysis.overlap import find_overlap
 from evalsheet.checks.case import Case
-from evalsheet.checks.overlap import find_overlap
 from evalsheet.metrics.calibration import ranking_rows, reliability
 from evalsheet.metrics.catalogue import f_score
 from evalsheet.metrics.curves import curve_of, decision_curve_of, histogram_of

@@ -55,5 +55,5 @@ def _f_score(case: Case, counts: Counts, average: str) -> float:
     if average == "micro":
         return float(formula(Counts(*map(np.sum, counts))))
     scores = formula(counts)
-    weights = counts.tp + counts.fn if average == "weighted" else ~np.isnan(scores)
+    weights = counts.true if average == "weighted" else ~np.isnan(scores)
     return float(np.average(np.nan_to_num(scores), weights=weights))

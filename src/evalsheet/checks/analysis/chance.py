@@ -42,6 +42,7 @@ def sum_exceeds(seen: Array, expected: Array, sizes: Array) -> float:
     excess, variance = np.sum(seen - expected), np.sum(expected * (1 - expected) / sizes)
     if excess <= 0 or variance <= 0:
         return 1.0
+    # The best tilt is sought on a grid, around the one that a normal sum would have.
     tilt = excess / variance * np.geomspace(1e-3, 10, 80)[:, None]
     logs = np.log(expected + (1 - expected) * np.exp(-tilt / sizes) + 1e-300)
     surprise = np.max(tilt[:, 0] * np.sum(seen - 1) - np.sum(logs * sizes, axis=1))

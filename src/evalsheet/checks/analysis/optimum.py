@@ -45,7 +45,7 @@ class Optimum:
         rows = steps.count[:, near[0] : near[-1] + 1].sum(axis=0)
         is_discrete = steps.is_fine and rows.sum() > 1.5 * len(rows)
         width = steps.score[near[0]] - steps.score[min(near[-1] + 1, len(steps.score) - 1)]
-        return cls([best, *ties], float(width), is_discrete / len(rows))
+        return cls([best, *ties], float(width), 1 / len(rows) if is_discrete else 0.0)
 
     def typed(self, threshold: float) -> float:
         """For a threshold that may be the optimum's, to the digits typed."""

@@ -3,8 +3,8 @@
 import numpy as np
 
 from evalsheet.arrays import Array
+from evalsheet.checks.analysis.chance import at_least
 from evalsheet.checks.case import Case
-from evalsheet.checks.chance import at_least
 from evalsheet.tally.facts import SKETCH_SIZE, Sketch, row_hashes
 from evalsheet.wording import counted
 
@@ -37,10 +37,10 @@ def _shared_scores(one: Sketch, other: Sketch) -> str | None:
     twice = both.hashes[both.times == 2]
     between = int(np.sum(np.isin(twice, one.hashes) & np.isin(twice, other.hashes)))
     a, b = float(one.times.sum()), float(other.times.sum())
-    if (
-        not between
-        or at_least(between, len(twice), 2 * a * b / (a + b) / (a + b - 1)) > MOST_CHANCE
-    ):
+    if not between:
+        return None
+    straddling = 2 * a * b / (a + b) / (a + b - 1)  # the chance that a pair has a row in each file
+    if at_least(between, len(twice), straddling) > MOST_CHANCE:
         return None
     rows = ("at least " if limit is not None else "") + counted(between, "row")
     return f"validation and test share {rows} with the same truth and score, too many for chance"
@@ -55,11 +55,10 @@ def _shared_ids(case: Case) -> str | None:
     if ours.scores is not None and theirs.scores is not None:
         same, chance = _agreement(row_hashes(ours), row_hashes(theirs))
         is_no_restart = len(ours) <= min(case.validation.total, case.summary.total) / 2
-        if at_least(same, len(ours), max(chance, least)) < MOST_CHANCE or (
-            is_no_restart and same == len(ours) and not chance
-        ):
+        is_unlikely = at_least(same, len(ours), max(chance, least)) < MOST_CHANCE
+        if is_unlikely or (is_no_restart and same == len(ours) and not chance):
             return f"validation and test share {counted(same, 'id')} with the same truth and score"
-    same, chance = _agreement(row_hashes(ours, False), row_hashes(theirs, False))
+    same, chance = _agreement(*(row_hashes(rows, with_scores=False) for rows in (ours, theirs)))
     if same == len(ours) and at_least(same, same, max(chance, least)) < MOST_CHANCE:
         return f"validation and test share {counted(same, 'id')}, each with the same true label"
     return None
