@@ -12,7 +12,7 @@ from sklearn.datasets import load_iris, make_classification, make_multilabel_cla
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
-from sklearn.svm import LinearSVC
+from sklearn.svm import SVC, LinearSVC
 
 import evalsheet
 from tests.render.samples import AWKWARD, sample
@@ -38,6 +38,7 @@ def test_arrays_are_matched_by_position(kind):
     [
         ({}, "Pass `y_pred`"),
         ({"y_pred": np.ones((2, 1, 1))}, "one row of values"),
+        ({"y_pred": {"a": 1, "b": 0}}, "must list"),
         ({"y_pred": [1]}, "differ in length"),
         ({"y_score": [[0.1, 0.9], [0.8, 0.2]]}, "Pass `classes`"),
         ({"y_pred": [1, 0], "domian": "fraud"}, "Did you mean “domain”"),
@@ -155,6 +156,53 @@ def test_an_estimator_is_tuned_on_validation_rows():
     assert metrics.f1_score(other[1], scores >= evaluation.thresholds[0].value) == best
 
 
-def test_a_scorer_refuses_a_threshold_at_once():
-    with pytest.raises(evalsheet.EvalsheetError, match="FixedThresholdClassifier"):
-        evalsheet.scorer(threshold=0.3)
+def test_a_scorer_can_take_a_threshold():
+    model = LogisticRegression().fit(X, Y)
+    expected = metrics.f1_score(Y, model.predict_proba(X)[:, 1] >= 0.3)
+    assert evalsheet.scorer(threshold=0.3)(model, X, Y) == pytest.approx(expected)
+
+
+def test_a_fold_that_lacks_a_class_keeps_its_average():
+    x, y = load_iris(return_X_y=True)
+    model, x, y = LogisticRegression(max_iter=500).fit(x[:, :2], y), x[:100, :2], y[:100]
+    expected = metrics.f1_score(y, model.predict(x), average="macro")
+    assert evalsheet.scorer()(model, x, y) == pytest.approx(expected)
+
+
+def test_labels_keep_their_columns_in_any_order_and_when_never_trained_on():
+    x, y = make_multilabel_classification(200, n_classes=3, random_state=0)
+    model = RandomForestClassifier(5, max_depth=2, random_state=0).fit(x, y * [1, 1, 0])
+    frame = pd.DataFrame(y, columns=list("abc"))
+    evaluation = evalsheet.evaluate_estimator(model, x, frame, classes=list("cba"), threshold=0.5)
+    recalls = [evaluation.metric("recall", label=label).value for label in "abc"]
+    assert recalls == pytest.approx(metrics.recall_score(y, model.predict(x), average=None))
+
+
+def test_a_margin_taken_as_a_logit_is_not_doubled():
+    model = LinearSVC().fit(X, Y)
+    expected = metrics.brier_score_loss(Y, 1 / (1 + np.exp(-model.decision_function(X))))
+    evaluation = evalsheet.evaluate_estimator(model, X, Y, score_type="logit")
+    assert evaluation.metric("brier").value == pytest.approx(expected)
+
+
+def test_scores_of_pairs_of_classes_are_not_taken_for_classes():
+    x, y = load_iris(return_X_y=True)
+    evaluation = evalsheet.evaluate_estimator(SVC(decision_function_shape="ovo").fit(x, y), x, y)
+    assert "roc_auc" not in evaluation.metric_notes
+
+
+def test_a_masked_value_is_missing():
+    truth = np.ma.array([1, 0, 1, 1], mask=[0, 0, 0, 1])
+    assert evalsheet.evaluate_arrays(truth, [1, 0, 1, 0], missing="drop").metric().value == 1
+
+
+def test_classes_name_the_columns_of_a_frame_that_has_no_names():
+    scores = pd.DataFrame(np.eye(3)[::-1])
+    assert evalsheet.evaluate_arrays([0, 1, 2], None, scores, classes=[2, 1, 0]).metric().value == 1
+
+
+def test_a_class_that_was_never_trained_on_is_missed():
+    x, y = load_iris(return_X_y=True)
+    model = LogisticRegression().fit(x[:100], y[:100])
+    expected = metrics.f1_score(y, model.predict(x), average="macro")
+    assert evalsheet.scorer()(model, x, y) == pytest.approx(expected)

@@ -116,3 +116,20 @@ def test_a_failed_verdict_names_its_cause():
     verdict = summarise(counted(40, 10, 20, 900, fail_on="warning")).verdict
     assert verdict.title == "Failed on 1 warning"
     assert "fail_on" in verdict.detail
+
+
+def test_the_diagnostic_table_is_of_the_positive_class_under_any_headline():
+    run = counted(40, 10, 60, 890, domain="medical_screening", averaging="macro")
+    assert texts(run, "diagnostic")[0][:2] == ["Sensitivity, 40/100", "0.400"]
+    assert "Recall, macro" in summarise(run).figures
+
+
+def test_dropped_rows_are_in_the_verdict():
+    run = Lookup(evalsheet.evaluate_arrays([1, 1, 0], [1, None, 0], missing="drop"))
+    assert "1 of 3 test rows were dropped." in summarise(run).verdict.detail
+
+
+def test_rows_with_nothing_to_find_are_not_counted_as_found():
+    truth = np.array([[0, 0]] * 8 + [[1, 0], [0, 1]])
+    run = Lookup(evalsheet.evaluate_arrays(truth, 0 * truth, averaging="samples"))
+    assert summarise(run).plain == "Of 100 real labels, it finds 0. It flags nothing."

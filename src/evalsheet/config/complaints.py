@@ -5,13 +5,14 @@ from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 
-from evalsheet.config.schema import Config
+from evalsheet.config.schema import Config, Gate
 from evalsheet.config.yaml_text import KeyPath
 from evalsheet.wording import quoted, suggestion
 
 # A union fails once for each of its forms, and no one of those messages is the whole truth.
 _FORMS = {
     "threshold": "a number, a mapping from label to number, or `tune`",
+    "gates": "a list, such as `[{metric: recall, min: 0.8}]`",
     "score": 'a column, a quoted pattern such as "p_{class}", or a mapping from class to column',
 }
 
@@ -41,6 +42,8 @@ def complaint(error: ValidationError) -> tuple[KeyPath, str]:
 
 def _way_on(key: str, section: type[BaseModel]) -> str:
     """Where a key belongs if it is only misplaced, or else the nearest valid one."""
+    if section is Gate and key in ("threshold", "value", "limit"):
+        return "A gate's limit is its `min`, `max` or `max_drop`."
     if key in Config.model_fields:
         return "It belongs at the top level."
     for name, field in section.model_fields.items():

@@ -77,6 +77,9 @@ def _complete(config: Config) -> None:
         raise config.error(message, "baseline")
     if config.tuning.objective == "cost" and config.costs is None:
         raise config.error("`objective: cost` needs `costs`.", "tuning", "objective")
+    is_cut = any(model.threshold is not None for model in config.predictions)
+    if config.tuning.model_fields_set - {"split"} and not is_cut:
+        raise config.error("`tuning` does nothing without `threshold: tune`.", "tuning")
     for column in config.slice_edges:
         if not any(column in slicing for slicing in config.slices):
             raise config.error(f"{quoted(column)} is not in `slices`.", "slice_edges", column)

@@ -65,9 +65,10 @@ def _curves(run: Lookup) -> tuple[dict[str, Curve], str]:
     if results.positive is not None:
         return _overlaid(run, results.positive), ""
     own = {c.label or c.model: c for c in results.curves if c.model == run.subject.name}
-    if len(own) == len(results.classes):
+    occurring = sum(row.rows > 0 for row in run.subject.counts)
+    if len(own) < MOST_LINES or len(own) == occurring:
         return own, " Each class is set against the rest." if results.task == "multiclass" else ""
-    return own, f" These are the weakest {len(own)} of {len(results.classes):,} classes."
+    return own, f" These are the weakest {len(own)} of {occurring:,} classes."
 
 
 def _point(run: Lookup, curve: Curve, x: str, y: str) -> tuple[float, float] | None:
@@ -189,7 +190,7 @@ def _reliability(run: Lookup) -> Iterator[tuple[str, Chart]]:
     ]
     if series:
         caption = (
-            "Each point is a tenth of the rows, with its interval. Points on the diagonal mean "
+            "Each point is a bin of rows, with its interval. Points on the diagonal mean "
             "that the probabilities can be taken at face value."
         )
         is_top_class = run.results.task == "multiclass"

@@ -58,12 +58,16 @@ def _forest(caption: str, first: str, gaps: dict[str, Difference], note: str) ->
         caption,
         [first, "Difference", "", "p-value", "Better"],
         [
-            [name(title), difference(gap), bar, _p_value(gap), name(gap.better or "too close")]
+            [name(title), difference(gap), bar, _p_value(gap), _better(gap)]
             for (title, gap), bar in zip(gaps.items(), bars, strict=True)
         ],
         f"A model is called better only where the interval excludes zero. {note}",
         scale=(signed(start), signed(end), "no difference"),
     )
+
+
+def _better(gap: Difference) -> Cell:
+    return name(gap.better or ("–" if gap.value is None else "too close"))
 
 
 def _p_value(gap: Difference) -> Cell:

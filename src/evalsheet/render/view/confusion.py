@@ -85,7 +85,7 @@ def _errors(run: Lookup) -> Table:
         shown = sorted(shown, key=lambda row: -(row.fp + row.fn))[:MOST_ROWS]
     return Table(
         "Hits and errors by class",
-        ["Class", "Found (TP)", "Missed (FN)", "False alarms (FP)"],
+        ["Class", "Found (TP)", "Not found (FN)", "False alarms (FP)"],
         [[name(row.label), count(row.tp), count(row.fn), count(row.fp)] for row in shown],
         note,
     )

@@ -27,15 +27,11 @@ def gate_sentence(gate: GateResult) -> str:
 
 
 def gates(run: Lookup) -> Iterator[Table]:
-    def criterion(gate: GateResult) -> Cell:
-        whose = "" if gate.model == run.subject.name else f", for {quoted(gate.model)}"
-        return Cell(gate.criterion + whose)
-
     yield Table(
         "Gates, judged on unrounded values",
         ["Criterion", "Outcome", "Result"],
         [
-            [criterion(g), _status("passed" if g.passed else "failed"), Cell(gate_sentence(g))]
+            [Cell(g.criterion), _status("passed" if g.passed else "failed"), Cell(gate_sentence(g))]
             for g in run.results.gates
         ],
     )

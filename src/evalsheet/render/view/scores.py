@@ -17,7 +17,7 @@ from evalsheet.render.view.table import (
     name,
 )
 from evalsheet.results import Average
-from evalsheet.wording import amount, percent, plural
+from evalsheet.wording import amount, percent, plural, quoted
 
 _AVERAGES: dict[Average, str] = {
     "binary": "Positive class only",
@@ -60,9 +60,10 @@ def classes(run: Lookup) -> Iterator[Table]:
         [name(c.label), count(c.rows), *(estimate(run.metric(m, label=c.label)) for m in metrics)]
         for c in shown[:MOST_ROWS]
     ]
+    titles = [run.title(metric).replace("mAP", "AP") for metric in metrics]  # one class has no mean
     yield Table(
-        f"Each class against the rest, with {percent(results.confidence)} intervals",
-        ["Class", plural(item_noun(results)).capitalize(), *map(run.title, metrics)],
+        f"Each class's results, with {percent(results.confidence)} intervals",
+        ["Class", plural(item_noun(results)).capitalize(), *titles],
         rows,
         note,
         [at for at, row in enumerate(shown) if row.label == results.positive],
@@ -84,10 +85,12 @@ def averages(run: Lookup) -> Iterator[Table]:
     )
 
 
-def _measures(run: Lookup, caption: str, titles: dict[str, str]) -> Table:
+def _measures(
+    run: Lookup, caption: str, titles: dict[str, str], average: Average | None = None
+) -> Table:
     rows = []
     for metric, title in titles.items():
-        if row := run.metric(metric):
+        if row := run.metric(metric, average=average):
             value = estimate(row)
             value.detail = ""
             meaning = Cell(run.results.metric_notes[metric].meaning, style="aside")
@@ -112,7 +115,7 @@ def diagnostic(run: Lookup) -> Iterator[Table]:
         titles[metric] += (
             "" if run.results.weighted else f", {amount(right)}/{amount(right + wrong)}"
         )
-    yield _measures(run, "Diagnostic accuracy", titles)
+    yield _measures(run, f"Diagnostic accuracy for {quoted(own.label)}", titles, "binary")
 
 
 def overall(run: Lookup) -> Iterator[Table]:

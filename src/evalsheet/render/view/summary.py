@@ -7,7 +7,7 @@ from typing import Literal
 
 from evalsheet.render.lookup import Lookup
 from evalsheet.render.view.table import Cell, difference, estimate
-from evalsheet.results import Finding, Results
+from evalsheet.results import Average, Finding, Results
 from evalsheet.wording import counted, figure, listing, percent, quoted
 
 SEVERITIES = ("error", "warning", "note")
@@ -20,7 +20,6 @@ _SOURCES = {
 _LEADS = {
     "macro": "On average over the classes, of",
     "weighted": "With the classes weighted by size, of",
-    "samples": "On average over the rows, of",
 }
 
 
@@ -100,7 +99,9 @@ def full_title(run: Lookup, metric: str) -> str:
 
 
 def _tile_title(run: Lookup, metric: str) -> str:
-    is_sensitivity = metric == "recall" and run.results.clinical and run.results.positive
+    is_sensitivity = (
+        metric == "recall" and run.results.clinical and run.results.averaging == "binary"
+    )
     return full_title(run, metric) + (" (sensitivity)" if is_sensitivity else "")
 
 
@@ -114,6 +115,11 @@ def _verdict(results: Results, own: list[Finding]) -> Verdict:
         else "No gates were set, so the model is not judged against a target.",
         f"{ran} of {len(own)} checks could run.",
     ]
+    for account in results.models[0].accounts:
+        if account.dropped:
+            said.append(
+                f"{account.dropped:,} of {account.read:,} {account.split} rows were dropped."
+            )
     if waived := sum(finding.status == "waived" for finding in own):
         said.append(f"The config waives {counted(waived, 'finding')}.")
     if raised and results.fail_on != "error":
@@ -159,6 +165,7 @@ def _settings(run: Lookup) -> dict[str, str]:
         "Threshold": threshold_of(run, run.subject.name),
         "Costs": costs
         and "{false_positive:g} for a false alarm, {false_negative:g} for a miss".format(**costs),
+        "Scoring": run.subject.decision if results.task == "spans" else None,
         "Least IoU": "0.5, for precision and recall" if results.task == "detection" else None,
     }
     return {name: value for name, value in settings.items() if value is not None}
@@ -199,12 +206,15 @@ def _size(run: Lookup) -> str:
 
 
 def _plain(run: Lookup) -> str:
-    results, recall, precision = run.results, run.value("recall"), run.value("precision")
+    results = run.results
+    # A samples average credits rows with nothing to find, so it is no count of labels.
+    average: Average | None = "micro" if results.averaging == "samples" else None
+    found, flagged = (run.metric(name, average=average) for name in ("recall", "precision"))
+    recall, precision = (row and row.value for row in (found, flagged))
     real = {"spans": "spans", "detection": "objects", "multilabel": "labels"}.get(results.task)
     if results.averaging == "binary" and results.positive:
         real = f"{quoted(results.positive)} cases"
-    row = run.metric("recall")
-    lead = _LEADS.get((row and row.average) or "", "Of")
+    lead = _LEADS.get((found and found.average) or "", "Of")
     finds = f"{lead} 100 real {real or 'cases'}, it finds {_of_100(recall or 0)}."
     right = _of_100(precision or 0)
     flags = f"Of 100 that it flags, {right} {'is' if right == '1' else 'are'} right."

@@ -6,12 +6,14 @@ from evalsheet.render.lookup import Lookup
 from evalsheet.render.view.summary import threshold_text
 from evalsheet.render.view.table import MOST_ROWS, Cell, Table, cut_note, estimate, name
 from evalsheet.results import Scenario
-from evalsheet.wording import figure
+from evalsheet.wording import figure, quoted
 
 
 def _scenarios(run: Lookup, caption: str, first: str, lines: list[Scenario], note: str) -> Table:
     metrics = [row.metric for row in lines[0].metrics] if lines else []
     rows = [[Cell(line.name), *map(estimate, line.metrics)] for line in lines]
+    if run.results.averaging != "binary":
+        caption += f", for the class {quoted(run.results.positive or '')}"
     return Table(caption, [first, *map(run.title, metrics)], rows, note)
 
 
@@ -44,7 +46,7 @@ def optima(run: Lookup) -> Iterator[Table]:
             ]
             for best in run.subject.optima
         ],
-        "A peak is optimistic, since the same rows chose it.",
+        "These are of the positive class. A peak is optimistic, since the same rows chose it.",
         style="narrow",
     )
 
