@@ -206,3 +206,8 @@ def test_a_class_that_was_never_trained_on_is_missed():
     model = LogisticRegression().fit(x[:100], y[:100])
     expected = metrics.f1_score(y, model.predict(x), average="macro")
     assert evalsheet.scorer()(model, x, y) == pytest.approx(expected)
+
+
+def test_tuning_is_never_ignored():
+    with pytest.raises(evalsheet.EvalsheetError, match="does nothing without"):
+        evalsheet.evaluate_arrays([1, 0], y_score=[0.9, 0.1], tuning={"min_recall": 0.9})

@@ -132,7 +132,7 @@ def test_max_drop_is_in_the_metric_s_own_direction(metric, keys, drop, says):
 def test_a_negative_max_drop_asks_for_a_gain():
     gate = judged(RIVALS | {"baseline": "new"}, "recall", model="old", max_drop=-0.05)
     assert (gate.passed, gate.message) == (True, "It is better by 0.070.")
-    assert gate.criterion == "Recall at least 0.05 better than “new”"
+    assert gate.criterion == "Recall for “old” at least 0.05 better than “new”"
 
 
 @pytest.mark.parametrize(
@@ -142,7 +142,7 @@ def test_a_drop_s_bound_is_the_worse_end_of_the_paired_interval(metric, end, sig
     rows = {(1, 0.6, 0.9): 80, (1, 0.4, 0.7): 20, (0, 0.4, 0.1): 100}
     test = pa.table(table("y_true new old", rows))
     entries = [{"name": n, "test": test, "columns": {"score": n}} for n in ("new", "old")]
-    gates = [{"metric": metric, "max_drop": 1, "use": use} for use in ("estimate", "bound")]
+    gates = [{"metric": metric, "max_drop": 0.9, "use": use} for use in ("estimate", "bound")]
     result = evalsheet.evaluate({"predictions": entries, "gates": gates})
     loss = (80 * math.log(0.9 / 0.6) + 20 * math.log(0.7 / 0.4) + 100 * math.log(0.9 / 0.6)) / 200
     estimate, bound = (gate.value for gate in result.gates)
@@ -170,7 +170,7 @@ def test_no_drop_is_judged_across_different_rows():
         {"name": name, "test": pa.table(table("id y_true y_pred", {(name, 1, 1): 1}))}
         for name in ("new", "old")
     ]
-    gate = judged({"predictions": entries}, "recall", max_drop=1)
+    gate = judged({"predictions": entries}, "recall", max_drop=0.9)
     assert (gate.passed, "needs the baseline's rows" in gate.message) == (False, True)
 
 
@@ -244,3 +244,27 @@ def test_a_drop_in_one_slice_that_a_gain_in_another_hides(use):
 def test_a_gate_that_could_never_be_judged_is_refused(case, gate, message):
     with pytest.raises(evalsheet.EvalsheetError, match=message):
         evalsheet.evaluate(case, gates=[gate])
+
+
+@pytest.mark.parametrize(
+    ("gate", "advice"),
+    [
+        ({"metric": "recall", "min": 85}, "write 0.85"),
+        ({"metric": "recall", "max_drop": 1}, "write 0.01"),
+        ({"metric": "brier", "max": 10}, "write 0.1"),
+        ({"metric": "map", "min": 0.5}, "detection task"),
+        ({"metric": "recall", "threshold": 0.5}, "`min`"),
+    ],
+)
+def test_a_gate_that_ignores_the_model_is_refused(gate, advice):
+    two = [{"name": name, "test": "unread.csv"} for name in "ab"]
+    with pytest.raises(evalsheet.EvalsheetError, match=advice):
+        evalsheet.evaluate(predictions=two, gates=[gate])
+
+
+def test_a_gate_on_another_model_names_it():
+    two = [{"name": name, "counts": {"tp": 1, "fp": 1, "fn": 1, "tn": 1}} for name in "ab"]
+    evaluation = evalsheet.evaluate(
+        predictions=two, gates=[{"metric": "recall", "min": 0.9, "model": "b"}]
+    )
+    assert evaluation.gates[0].criterion == "Recall for “b” at least 0.9"

@@ -20,8 +20,9 @@ jobs:
       - uses: actions/checkout@v6
         with:
           persist-credentials: false
+      # Your own steps: set up your project, and write the prediction files.
       - name: Write the prediction files
-        run: make predictions # your own command
+        run: make predictions
       - uses: OWNER/evalsheet@main # better: a commit's full SHA
         with:
           config: evalsheet.yaml

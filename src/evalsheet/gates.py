@@ -47,6 +47,12 @@ def _fault(gate: Gate, config: Config) -> str | None:
         return "`max_drop` needs another model as the baseline."
     if gate.max_drop is not None and METRICS[gate.metric].higher_is_better is None:
         return f"{gate.metric} has no better direction. Use `min` or `max`."
+    if gate.metric.startswith(("map", "mar")) and config.task != "detection":
+        return f"`{gate.metric}` is for the detection task."
+    # A per cent typed as a limit would pass, or fail, whatever the model.
+    limit, most = _limit(gate), METRICS[gate.metric].most
+    if abs(limit) >= (most if gate.max_drop is not None else most + 1):
+        return f"`{gate.metric}` is at most {most:g}. For {limit:g}%, write {limit / 100:g}."
     return None
 
 
@@ -213,6 +219,8 @@ def _criterion(gate: Gate, case: Case, average: str | None) -> str:
         subject += f" of {quoted(gate.label)}"
     elif average not in (None, "binary"):
         subject += f" ({average})"
+    if case.name != case.config.predictions[0].name:
+        subject += f" for {quoted(case.name)}"
     where = f" in every slice of {gate.slice}" if gate.slice else ""
     bound = ", at the unfavourable end of its interval" if gate.use == "bound" else ""
     return f"{subject} {_rule(gate, case.config)}{where}{bound}"

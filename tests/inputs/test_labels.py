@@ -118,3 +118,37 @@ def test_a_label_that_is_the_name_of_its_column_is_no_repeated_header(read):
 def test_labels_that_spell_the_header_are_rows(read):
     keys = {"columns": {"truth": "a", "prediction": "b"}, "positive": "a"}
     assert_figures(read("a,b\na,a\na,b\nb,a\nb,b\n", **keys), {"accuracy": 0.5, "recall": 0.5})
+
+
+@pytest.mark.parametrize("junk", ["---,---", ".,.", ":---:,:---:"])
+@pytest.mark.parametrize("rows", ["1,1\n0,0\n", "yes,yes\nno,no\n"])
+def test_a_rule_or_a_lone_point_does_not_become_a_class(read, junk, rows):
+    if junk == ".,." and "yes" in rows:  # among words, a label that both sides use is a class
+        junk = ".,yes"
+    assert_says(refusal(read, f"y_true,y_pred\n{junk}\n{rows}"), "line 2", "missing")
+
+
+def test_names_that_contradict_their_codes_leave_the_positive_class_open(read):
+    names = {0: "positive", 1: "negative"}
+    assert_says(refusal(read, "y_true,y_pred\n1,1\n0,0\n", classes=names), "which class")
+
+
+def test_a_stray_class_in_another_file_does_not_change_the_task(read, write):
+    other = write("validation.csv", "y_true,y_pred\n1,1\n0,0\n2,1\n")
+    assert_says(
+        refusal(read, "y_true,y_pred\n1,1\n0,0\n", validation=other), "validation.csv", "“2”"
+    )
+
+
+def test_splits_on_two_scales_are_refused(read, write):
+    other = write("validation.csv", "y_true,y_score\n1,90\n0,20\n")
+    said = refusal(read, "y_true,y_score\n1,.9\n0,.2\n", validation=other, threshold="tune")
+    assert_says(said, "validation.csv", "check their scales")
+
+
+def test_two_logits_are_never_ranked_by_one(read):
+    rows = "y_true,y_pred,logit_0,logit_1\n1,1,-9,-5\n0,0,7,2\n"
+    assert_says(refusal(read, rows), "`score_type: logit`")
+    evaluation = read(rows, score_type="logit", threshold=0.3)
+    assert evaluation.metric("roc_auc").value == 1
+    assert "logit minus" in evaluation.models[0].decision

@@ -42,3 +42,9 @@ def test_a_bundled_starter_loads_with_its_comments_switched_on(write, task):
     full = re.sub(r"(?m)^( *)# ([a-z_]+: )", r"\1\2", text)
     assert load_config(write("plain.yaml", text)).missing == "error"
     assert load_config(write("full.yaml", full)).missing == "drop"
+
+
+def test_columns_with_names_of_their_own_are_left_to_uncomment(write):
+    text = starter_config(write("test.csv", "is_fraud,risk\n1,0.9\n0,0.6\n"))
+    chosen = re.sub("# (?=truth: is_fraud|score: risk)", "", text)
+    assert evalsheet.evaluate(write("test.yaml", chosen)).metric("precision").value == 0.5

@@ -133,3 +133,4 @@ def test_rows_with_nothing_to_find_are_not_counted_as_found():
     truth = np.array([[0, 0]] * 8 + [[1, 0], [0, 1]])
     run = Lookup(evalsheet.evaluate_arrays(truth, 0 * truth, averaging="samples"))
     assert summarise(run).plain == "Of 100 real labels, it finds 0. It flags nothing."
+    assert (run.subject.trivial.rule, run.subject.trivial.headline) == ("predicting no label", 0.8)

@@ -56,7 +56,7 @@ CONFIGS = {
     """,
     "other rows": """
         predictions: [test.csv, validation.csv]
-        gates: [{metric: recall, max_drop: 1}]
+        gates: [{metric: recall, max_drop: 0.9}]
     """,
     "separate truth": "predictions: scores.csv\ntruth: truth.csv",
     "folder of shards": "predictions: shards",

@@ -44,9 +44,8 @@ def test_it_works_after_the_folder_and_its_inputs_moved_together(project, report
 
 def test_a_folder_that_moved_alone_is_told_where_its_inputs_are(project, report, tmp_path):
     moved = report.rename(tmp_path / "archive")
-    *missing, remedy = verify(moved).mismatches
-    assert missing[0] == f"The input config.yaml is missing from {tmp_path}."
-    assert "--inputs" in remedy
+    with pytest.raises(EvalsheetError, match=r"none of its inputs, such as config\.yaml.*--inputs"):
+        verify(moved)
     assert verify(moved, inputs=project).mismatches == []
 
 

@@ -103,6 +103,8 @@ def unknown_predictions(case: Case, *, gain: float = 0.1) -> Outcome:
             f"In {counted(wrong.sum(), 'prediction')}, counted as wrong, the label is not a class: "
             f"{quoted_listing(unknown)}."
         )
+        if problem.positive is not None:
+            seen.append("Specificity and the negative predictive value count them as not flagged.")
     accuracy = case.value("accuracy")
     evidence = {"unknown_rows": int(wrong.sum()), "accuracy": accuracy}
     if cells and accuracy is not None and accuracy < 1 - gain:
@@ -117,7 +119,7 @@ def unknown_predictions(case: Case, *, gain: float = 0.1) -> Outcome:
                 f"{figure(accuracy)} to {figure(renaming.accuracy)}."
             )
     if not seen:
-        return passed("Every predicted label is a class, and none seems to stand for another.")
+        return passed("Every predicted label is a class.")
     return flagged(" ".join(seen), **evidence)
 
 

@@ -46,7 +46,11 @@ def show_verification(confirmed: list[str], not_checked: list[str], mismatches: 
     if mismatches:
         say("The folder does not verify.", fg="red", bold=True)
     else:
-        outcome = "Verified, apart from what was skipped." if not_checked else "Verified."
+        outcome = (
+            "What could be checked is as recorded. See above for what was skipped."
+            if not_checked
+            else "Verified."
+        )
         say(outcome, fg="green", bold=True)
 
 

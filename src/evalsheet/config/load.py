@@ -78,7 +78,7 @@ def _complete(config: Config) -> None:
     if config.tuning.objective == "cost" and config.costs is None:
         raise config.error("`objective: cost` needs `costs`.", "tuning", "objective")
     is_cut = any(model.threshold is not None for model in config.predictions)
-    if config.tuning.model_fields_set - {"split"} and not is_cut:
+    if config.tuning.model_fields_set - {"split", "per_label"} and not is_cut:
         raise config.error("`tuning` does nothing without `threshold: tune`.", "tuning")
     for column in config.slice_edges:
         if not any(column in slicing for slicing in config.slices):

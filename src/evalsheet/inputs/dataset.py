@@ -13,7 +13,7 @@ from evalsheet.inputs.formats import open_table, read_options
 from evalsheet.inputs.layout import GROUP, ID, TRUTH, WEIGHT
 from evalsheet.inputs.matching import join
 from evalsheet.inputs.meaning.encode import LACKING, encode
-from evalsheet.inputs.meaning.scheme import Scheme, scheme_for_counts, settle
+from evalsheet.inputs.meaning.scheme import Scheme, refuse_stray_classes, scheme_for_counts, settle
 from evalsheet.inputs.meaning.scores import Outputs, describe_outputs, standard_scores
 from evalsheet.inputs.pairing import pair_with_baseline
 from evalsheet.inputs.rows import Problem, Rows
@@ -82,13 +82,15 @@ def interpret(config: Config, inputs: list[Input], shards: Shards) -> Dataset:
         require_rows(group)
     everything = [shard for group in shards.values() for shard in group]
     scheme = settle(config, everything) if everything else scheme_for_counts(config)
+    if everything:
+        refuse_stray_classes(config, scheme, next(iter(shards.values())), everything)
     models = []
     for model in config.predictions:
         if model.counts:
             models.append(_from_counts(config, model, scheme.problem))
         else:
-            own = shards[model.name, "test"] + shards.get((model.name, "validation"), [])
-            models.append(Predictions(model, describe_outputs(config, model, own, scheme.problem)))
+            own = shards[model.name, "test"], shards.get((model.name, "validation"), [])
+            models.append(Predictions(model, describe_outputs(model, *own, scheme.problem)))
     notes = [*(entry.note() for entry in inputs), *scheme.book.notes]
     notes += [predictions.outputs.note for predictions in models]
     return Dataset(scheme, models, [note for note in dict.fromkeys(notes) if note])

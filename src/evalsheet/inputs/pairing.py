@@ -44,8 +44,10 @@ def _line_up(whole: Whole, reference: Whole, drop: bool) -> tuple[Whole | None, 
         return _by_id(whole, reference, keys, drop)
     if len(whole) != len(reference):
         return None, "The two files have different numbers of rows, and no ids to match them by."
-    if any(differs(whole, reference, key).any() for key in keys):
-        return None, "The two files differ in their true labels, and have no ids to match them by."
+    for key in reversed(keys):
+        if differs(whole, reference, key).any():
+            what = "their true labels" if key.role == "truth" else f"the {key.name or key.role}"
+            return None, f"The two files differ in {what}, and have no ids to match them by."
     if whole.name != reference.name and (_is_sorted(whole) or _is_sorted(reference)):
         return None, "A file is sorted by class and score, and has no ids to match rows by."
     return whole, "Rows were paired by position: there are no ids, and the true labels agree."

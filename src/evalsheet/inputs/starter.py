@@ -1,12 +1,13 @@
 """A commented config for a prediction file: what `evalsheet init` writes."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from evalsheet.config import Config, load_config
 from evalsheet.config.domains import built_in_domains
 from evalsheet.config.yaml_text import as_yaml
+from evalsheet.inputs.columns.infer import UnnamedColumnsError
 from evalsheet.inputs.columns.plan import Input, plan_inputs
 from evalsheet.inputs.columns.sample import Sample
 from evalsheet.inputs.dataset import read_input
@@ -14,8 +15,15 @@ from evalsheet.inputs.meaning.scheme import settle
 from evalsheet.inputs.rows import Problem
 from evalsheet.wording import counted, listing, printable, quoted_listing
 
+MOST_CANDIDATES = 12
 MOST_SLICE_VALUES = 12
 """A column with more values is not suggested as a slice."""
+_SEVERAL = """\
+# Or, to tune a threshold and to compare with a baseline:
+# predictions:
+#   - {name: new, test: new.csv, validation: new-validation.csv, threshold: tune}
+#   - {name: old, test: old.csv}
+"""
 _SCORE_TYPES = (
     "The scores are not probabilities. Choose `logit` for log-odds, or `rank` with a `threshold` "
     "for any other scale."
@@ -26,7 +34,10 @@ def starter_config(path: Path) -> str:
     """The text of a config to save beside `path`, with what can be inferred filled in."""
     # Under a macro average no class need be positive, so that choice can be left to the reader.
     config = load_config({"predictions": path.name, "averaging": "macro"}, path.parent)
-    [entry] = plan_inputs(config)
+    try:
+        [entry] = plan_inputs(config)
+    except UnnamedColumnsError as error:
+        return f"predictions: {as_yaml(path.name)}\n\n{_candidates(error.header)}"
     shards = read_input(config, entry)
     problem = settle(config, shards).problem
     are_probabilities = all(s.score_range[0] >= 0 and s.score_range[1] <= 1 for s in shards)
@@ -34,6 +45,7 @@ def starter_config(path: Path) -> str:
     paragraphs = [
         _comment(f"A {problem.task} task: {rows} of {quoted_listing(problem.classes)}.")
         + f"predictions: {as_yaml(path.name)}\n",
+        _SEVERAL,
         _columns(entry),
         *_positive(problem),
     ]
@@ -48,6 +60,20 @@ def _columns(entry: Input) -> str:
     lines = "".join(f"  {role}: {as_yaml(column)}\n" for role, column in settings)
     advice = "Check these. A `weight`, a `group` (such as a patient) and a `fold` can be named too."
     return f"{_comment(advice)}columns:\n{lines}"
+
+
+def _candidates(header: Sequence[str]) -> str:
+    names = [as_yaml(name) for name in header[:MOST_CANDIDATES]]
+    roles = {
+        "truth": "Needed: uncomment the column of true labels.",
+        "score": "And the column of the positive class's score,",
+        "prediction": "or that of the predicted labels, or both.",
+    }
+    lines = [
+        f"  # {text}\n" + "".join(f"  # {role}: {n}\n" for n in names)
+        for role, text in roles.items()
+    ]
+    return "columns:\n" + "\n".join(lines)
 
 
 def _positive(problem: Problem) -> Iterator[str]:

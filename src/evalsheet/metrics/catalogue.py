@@ -84,6 +84,7 @@ class Metric:
     higher_is_better: bool | None = True
     needs_negatives: bool = False
     """Spans and boxes have no true negatives."""
+    most: float = 1
 
 
 def _of_counts(
@@ -156,6 +157,7 @@ METRICS: dict[str, Metric] = {
         "How much a flag multiplies the odds of the class: recall / (1 − specificity).",
         "There is no false positive to divide by, or the class never occurs.",
         by_class=True,
+        most=np.inf,
     ),
     "lr_minus": Metric(
         "Negative likelihood ratio",
@@ -163,6 +165,7 @@ METRICS: dict[str, Metric] = {
         "There is no true negative to divide by, or the class never occurs.",
         by_class=True,
         higher_is_better=False,
+        most=np.inf,
     ),
     "accuracy": Metric("Accuracy", "The share of rows predicted rightly."),
     "balanced_accuracy": Metric("Balanced accuracy", "The mean recall of the classes that occur."),
@@ -192,12 +195,14 @@ METRICS: dict[str, Metric] = {
         "Log loss",
         "The mean negative log of the probability given to the truth. Lower is better.",
         _NOT_PROBABILITIES,
+        most=np.inf,
         higher_is_better=False,
     ),
     "brier": Metric(
         "Brier score",
         "The mean squared error of the probabilities. Lower is better.",
         _NOT_PROBABILITIES,
+        most=2,
         higher_is_better=False,
     ),
     "ece": Metric(
@@ -207,7 +212,10 @@ METRICS: dict[str, Metric] = {
         higher_is_better=False,
     ),
     "expected_cost": Metric(
-        "Expected cost", "The cost of false alarms and misses, per row.", higher_is_better=False
+        "Expected cost",
+        "The cost of false alarms and misses, per row.",
+        higher_is_better=False,
+        most=np.inf,
     ),
     "hamming_loss": Metric(
         "Hamming loss", "The share of all label decisions that are wrong.", higher_is_better=False

@@ -28,8 +28,11 @@ def trivial_of(summary: Summary, settings: Settings) -> Trivial | None:
     else:
         chance = guessing
     if problem.task == "multilabel":
-        headline = _every_label(summary, f_beta, weights)
-        return Trivial("always predicting every label", headline, None, chance)
+        rules = {"always predicting every label": _every_label(summary, f_beta, weights)}
+        if problem.averaging == "samples" and summary.cells:  # a row rightly left empty scores 1
+            empty = ~summary.cells.truth.any(axis=0)
+            rules["predicting no label"] = float(np.average(empty, weights=summary.cells.weights))
+        return Trivial(*max(rules.items(), key=lambda rule: rule[1]), None, chance)
     accuracy, always = float(shares.max()), f_beta(Counts.all_flagged(true, counts.rest))
     if problem.averaging == "binary":
         assert problem.positive is not None

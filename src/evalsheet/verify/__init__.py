@@ -29,7 +29,14 @@ def verify(folder: Path, inputs: Path | None = None) -> Verification:
     if inputs is not None and not inputs.is_dir():
         raise EvalsheetError(f"{inputs}: no such folder. Pass the one that held the config.")
     manifest, found = storage.read_manifest(folder), Verification()
-    start = inputs or storage.inputs_folder(folder) or _working_folder(folder, manifest)
+    start = inputs or storage.inputs_folder(folder) or Path.cwd()
+    if manifest.inputs and not any(
+        (start / file.path).exists() or not file.sha256 for file in manifest.inputs
+    ):
+        raise EvalsheetError(
+            f"{folder}: none of its inputs, such as {manifest.inputs[0].path}, is in {start}. "
+            "Pass the config's folder with --inputs."
+        )
     check_hashes(found, "output", manifest.outputs, folder)
     check_hashes(found, "input", manifest.inputs, start)
     note_unlisted(found, manifest, folder, start)
@@ -45,15 +52,6 @@ def verify(folder: Path, inputs: Path | None = None) -> Verification:
         found.mismatches.append(f"The figures could not be recomputed. {error}")
     ledger.close()
     return found
-
-
-def _working_folder(folder: Path, manifest: storage.Manifest) -> Path:
-    if all(file.sha256 is None or Path(file.path).exists() for file in manifest.inputs):
-        return Path.cwd()
-    raise EvalsheetError(
-        f"{folder}: the manifest does not say where the inputs are. "
-        "Pass the config's folder with --inputs."
-    )
 
 
 def _recompute(ledger: Ledger, results: Results, start: Path) -> None:

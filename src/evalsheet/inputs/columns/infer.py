@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -30,6 +30,14 @@ from evalsheet.wording import listing, quoted_listing
 
 _OWN_PREDICTION = re.compile(r"(.+)_(pred|predicted|predictions?)")
 _ID_NAME = re.compile(r"(.*_)?(ids?|uu?id|guid|key|file|filename|path|image)|.+_(index|idx)")
+
+
+class UnnamedColumnsError(EvalsheetError):
+    """No column's name says that it holds the truth, or the predictions."""
+
+    def __init__(self, message: str, header: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.header = header
 
 
 class Choice(NamedTuple):
@@ -67,10 +75,13 @@ def infer_truth(table: Table, layout: Layout, reserved: set[str], is_alone: bool
     names = [name for name in free if folded(name) in TRUTH_NAMES]
     if not names and not (is_alone and len(free) == 1):
         other_way = "" if is_alone else ", or give a separate file under `truth`"
-        raise EvalsheetError(
+        if "bbox" in table.header or table.source.name.endswith((".conll", ".iob", ".bio")):
+            other_way += ". For tags or boxes, set the domain to `ner` or `object_detection`"
+        raise UnnamedColumnsError(
             f"{table.source.name}: no column of true labels among "
             f"{quoted_listing(table.header, most=12)}. Name it in a config, as in "
-            f"`columns: {{truth: NAME}}`{other_way}."
+            f"`columns: {{truth: NAME}}`{other_way}.",
+            table.header,
         )
     _settle(table, layout, [[_single("truth", name)] for name in dict.fromkeys(names or free)])
 

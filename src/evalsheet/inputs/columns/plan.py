@@ -1,11 +1,16 @@
 """Open every input of a config, and decide which columns to read from each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from evalsheet.config import Columns, Config, Model
 from evalsheet.config.yaml_text import as_yaml
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs.columns.infer import OutputFinder, infer_join_id, infer_truth
+from evalsheet.inputs.columns.infer import (
+    OutputFinder,
+    UnnamedColumnsError,
+    infer_join_id,
+    infer_truth,
+)
 from evalsheet.inputs.columns.sample import Sample, TrueLabels
 from evalsheet.inputs.columns.score_columns import unused_scores
 from evalsheet.inputs.formats import Table, open_table, read_options
@@ -75,12 +80,23 @@ def _slice_columns(config: Config, columns: Columns) -> list[str]:
 
 def _open(config: Config, data: object) -> _Draft:
     sources = find_sources(data, config.folder)
+    if not isinstance(data, str):
+        sources = [replace(sources[0], name=_frame_name(config, data))]
     for source in sources:  # Spark and Dask write a shard for an empty partition too
         table = open_table(source, read_options(config))
         with table.streaming([0]) as batches:
             if source is sources[-1] or any(map(len, batches)):
                 break
     return _Draft(sources, Sample(table), Layout())
+
+
+def _frame_name(config: Config, frame: object) -> str:
+    """So that a message can tell a run's frames apart."""
+    if frame is config.truth:
+        return "truth DataFrame"
+    model = next(m for m in config.predictions if m.test is frame or m.validation is frame)
+    name = "DataFrame" if model.test is frame else "validation DataFrame"
+    return name if len(config.predictions) == 1 else f"{name} of {quoted(model.name)}"
 
 
 def _plan(config: Config, model: Model, split: str, draft: _Draft, truth: _Draft | None) -> Input:
@@ -163,9 +179,10 @@ def _bind_outputs(
     _refuse_class_columns(config, draft, "prediction")
     if not layout.has("prediction", "score"):
         advice = "Name them, as in `columns: {prediction: NAME}` or `columns: {score: NAME}`."
-        raise EvalsheetError(
+        raise UnnamedColumnsError(
             f"{table.source.name}: no predicted labels or scores among "
-            f"{quoted_listing(table.header, most=12)}. {hint or advice}"
+            f"{quoted_listing(table.header, most=12)}. {hint or advice}",
+            table.header,
         )
     _refuse_truth_as_output(draft)
     return hint

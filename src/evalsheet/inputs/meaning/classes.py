@@ -8,7 +8,7 @@ from evalsheet.config import Config
 from evalsheet.errors import EvalsheetError
 from evalsheet.inputs.rows import Problem
 from evalsheet.inputs.sources import natural_order
-from evalsheet.inputs.values.cells import canonical, caseless, is_missing_word, is_number
+from evalsheet.inputs.values.cells import canonical, caseless, is_missing_word, is_number, is_rule
 from evalsheet.wording import quoted, quoted_listing, suggestion
 
 MISSING, UNLISTED = -1, -2
@@ -98,7 +98,9 @@ def _add_found(
     real = [label for label in spelt if not is_missing_word(label)]
     if not all(map(is_number, real)) or not real:
         # Among words, None or NA can be a class, if the model uses it as well.
-        used = {caseless(spelling) for spelling in predicted} - {""}
+        used = {caseless(spelling) for spelling in predicted if not is_rule(spelling.strip())} - {
+            ""
+        }
         words = [label for label in spelt if is_missing_word(label) and label.casefold() in used]
         if words:
             book.notes.append(

@@ -92,6 +92,27 @@ def _averaging(config: Config, task: Task) -> Average:
     return config.averaging or AVERAGES[task][0]
 
 
+def refuse_stray_classes(
+    config: Config, scheme: Scheme, subject: list[Shard], everything: list[Shard]
+) -> None:
+    """A third class in another file must not turn the subject's binary headline into an average."""
+    if config.classes or config.task or scheme.problem.task != "multiclass":
+        return
+    columns = [label for shard in subject for label in shard.plan.layout.classes("score")]
+    own = {scheme.book.code(spelling) for spelling in [*_seen(subject, TRUTH), *columns]} - {
+        MISSING
+    }
+    for shard in everything if len(own) <= 2 else ():
+        strays = [
+            s for s in shard.spellings.get(TRUTH, ()) if scheme.book.code(s) not in (*own, MISSING)
+        ]
+        if strays:
+            raise EvalsheetError(
+                f"{_place([shard], TRUTH)}: holds {quoted_listing(strays)}, which the test rows "
+                "never do. Correct that, or list every class under `classes`."
+            )
+
+
 def _seen(shards: list[Shard], key: Key) -> set[str]:
     return {spelling for shard in shards for spelling in shard.spellings.get(key, ())}
 
@@ -123,7 +144,8 @@ def _refuse_unusable(config: Config, shards: list[Shard], book: Codebook, task: 
     if looks_like_scores(unknown):
         raise EvalsheetError(
             f"{_place(shards, PREDICTION)}: {quoted_listing(unknown, most=3)} look like scores, "
-            "not labels. Name that column under `columns.score`, with `prediction: null`."
+            "not labels. Name that column under `columns.score`, with `prediction: null`. "
+            "In Python, pass them as `y_score`."
         )
     if task != "multilabel" and book.known:
         _refuse_other_vocabulary(shards, book)
@@ -166,15 +188,21 @@ def _positive(config: Config, book: Codebook, place: str) -> int | None:
         _complete_pair(config, book, pair)
     if config.positive is not None:
         return book.named(config.positive, config, "positive")
-    if pair:
+    # Not where the codes say one class and their display names the other.
+    if pair and not _is_negative(book.labels[book.code(pair[1])]):
         return book.code(pair[1])
     if config.averaging in (None, "binary") and book.known:
         choices = listing((f"`positive: {as_yaml(label)}`" for label in book.labels), last="or")
         raise EvalsheetError(
             f"{place}: which class is the positive one, that the model should find? Add "
-            f"{choices} to the config, or pass --positive. For neither, set `averaging: macro`."
+            f"{choices} to the config, or pass it as --positive or `positive=`. For neither, set "
+            "`averaging: macro`."
         )
     return None
+
+
+def _is_negative(label: str) -> bool:
+    return any(canonical(label).casefold() == negative for negative, _ in CONVENTIONS)
 
 
 def _complete_pair(config: Config, book: Codebook, pair: tuple[str, str] | None) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from evalsheet.arrays import Array
-from evalsheet.config import Config, Model
+from evalsheet.config import Model
 from evalsheet.config.schema import ScoreType
 from evalsheet.config.yaml_text import as_yaml
 from evalsheet.errors import EvalsheetError
@@ -23,12 +23,15 @@ class Outputs:
     score_type: ScoreType | None = None
     """None without scores."""
     note: str | None = None
+    scale: str | None = None
+    """What a threshold applies to, where that is not simply a column."""
 
 
 def describe_outputs(
-    config: Config, model: Model, shards: list[Shard], problem: Problem
+    model: Model, shards: list[Shard], validation: list[Shard], problem: Problem
 ) -> Outputs:
-    """`shards` are the model's test shards, then its validation shards."""
+    """`shards` are the model's test shards."""
+    validation = [shard for shard in validation if shard.plan.layout.has("score")]
     layout, name = shards[0].plan.layout, shards[0].table.source.name
     has_labels = layout.has("prediction")
     if not layout.has("score"):
@@ -36,17 +39,38 @@ def describe_outputs(
         return Outputs(has_labels, "probability" if is_implied else None)
     if SCORE in layout.columns and problem.positive is None:
         raise EvalsheetError(_single_score_advice(name, layout.columns[SCORE], problem))
-    low = min(shard.score_range[0] for shard in shards)
-    high = max(shard.score_range[1] for shard in shards)
-    if model.score_type in ("logit", "rank") or (low >= 0 and high <= 1):
-        return Outputs(has_labels, model.score_type or "probability")
-    span = f"{name}: the scores run from {low:.10g} to {high:.10g}"
-    if model.score_type is None and (has_labels or model.threshold is not None):
+    is_pair = problem.positive is not None and len(layout.classes("score")) == 2
+    if model.score_type == "logit" and is_pair:
+        scale = "The score is the positive class's logit minus the other class's."
+        return Outputs(has_labels, "logit", scale=scale)
+    if model.score_type in ("logit", "rank"):
+        return Outputs(has_labels, model.score_type)
+    if not any(outside := [_is_outside(group) for group in (shards, validation) if group]):
+        return Outputs(has_labels, "probability")
+    span = _span(shards if outside[0] else validation)
+    could_rank = has_labels or model.threshold is not None
+    # Two logits rank by their difference, and two files on different scales not at all.
+    if model.score_type is None and could_rank and all(outside) and not is_pair:
         return Outputs(has_labels, "rank", f"{span}, so they count as ranks, not probabilities.")
+    mismatch = "" if all(outside) else " The other split's are within 0 to 1: check their scales."
     raise EvalsheetError(
-        f"{span}, so they are not probabilities. Set `score_type: logit` for log-odds, or "
-        "`score_type: rank` with a `threshold` for any other scale."
+        f"{span}, so they are not probabilities.{mismatch} Set `score_type: logit` for log-odds, "
+        "or `score_type: rank` with a `threshold` for any other scale."
     )
+
+
+def _range(shards: list[Shard]) -> tuple[float, float]:
+    return min(s.score_range[0] for s in shards), max(s.score_range[1] for s in shards)
+
+
+def _is_outside(shards: list[Shard]) -> bool:
+    low, high = _range(shards)
+    return low < 0 or high > 1
+
+
+def _span(shards: list[Shard]) -> str:
+    low, high = _range(shards)
+    return f"{shards[0].table.source.name}: the scores run from {low:.10g} to {high:.10g}"
 
 
 def _single_score_advice(file: str, column: str, problem: Problem) -> str:

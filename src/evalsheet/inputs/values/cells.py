@@ -13,11 +13,12 @@ from evalsheet.inputs.names import tidy
 from evalsheet.inputs.values import arrow
 
 MISSING_WORDS = frozenset(
-    {"", "na", "n/a", "#n/a", "<na>", "nan", "none", "null", "nil", "?", "-", "\\n"}
+    {"", "na", "n/a", "#n/a", "<na>", "nan", "none", "null", "nil", "?", "-", ".", "\\n"}
 )
 LIST_MARK = "\x1f"  # joins the items of a list, and cannot be typed into a label by accident
 
 _WHOLE = re.compile(r"[+-]?(0|[1-9][0-9]*)([.,]0+)?")
+_RULE = re.compile(r":?[-=]{3,}:?")
 _SCIENTIFIC = re.compile(r"[+-]?[0-9]\.[0-9]+[eE][+-][0-9]{2}")
 
 
@@ -42,7 +43,12 @@ def caseless(spelling: str) -> str:
 
 
 def is_missing_word(text: str) -> bool:
-    return text.casefold() in MISSING_WORDS or text == "1:?"  # the last is Weka's
+    return text.casefold() in MISSING_WORDS or text == "1:?" or is_rule(text)  # 1:? is Weka's
+
+
+def is_rule(text: str) -> bool:
+    """A line under a header, as Markdown and SQL shells draw it."""
+    return bool(_RULE.fullmatch(text))
 
 
 def is_number(text: str) -> bool:

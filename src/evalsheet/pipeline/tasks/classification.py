@@ -54,7 +54,7 @@ def measure_dataset(
         if (ties := model.case.summary.facts.top_ties)
     ]
     unit = "row" if cells[0].group is None else "group"
-    weighted = any(own.weight is not None for own in cells)
+    weighted = cells[0].weight is not None
     conventions = classification_conventions(config, summaries)
     return Run(problem, dataset.scheme.book, models, unit, weighted, notes, conventions)
 
@@ -108,6 +108,10 @@ def _decide(
             recipe = replace(recipe, sketch=False)
             tuning_rows = summariser(list(predictions.test), recipe, _rule(config, recipe))[()]
         decision = tuned_decision(config, model, tuning_rows)
+    if predictions.outputs.scale and decision.threshold is not None:
+        decision = replace(
+            decision, description=f"{decision.description} {predictions.outputs.scale}"
+        )
     return decision, validation
 
 

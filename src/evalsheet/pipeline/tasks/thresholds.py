@@ -87,7 +87,9 @@ def tuned_decision(config: Config, model: Model, summary: Summary) -> Decision:
         cut = _best(config, model, summary.steps[POOLED], "any label")
         return Decision(cut, split, f"One threshold is {how}, on all labels' counts pooled.")
     cuts = [_best(config, model, steps, quoted(labels[code])) for code, steps in rankings.items()]
-    if summary.recipe.problem.positive is not None:
+    if (positive := summary.recipe.problem.positive) is not None:
+        if summary.recipe.problem.averaging != "binary":
+            how += f", for the class {quoted(labels[positive])} and not for the average"
         return Decision(cuts[0], split, f"The threshold is {how}.")
     return Decision(np.array(cuts), split, f"Each label's threshold is {how}.")
 
