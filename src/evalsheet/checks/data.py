@@ -1,6 +1,7 @@
 """Checks on the rows themselves: how many there are, their labels, and their mix."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,6 +26,17 @@ from evalsheet.wording import counted, figure, listing, percent, quoted, quoted_
 
 _PREVALENCE = Ratio((1, 0, 1, 0), (1, 1, 1, 1))
 _LEAST_KAPPA = 0.3
+
+
+class Prevalences(NamedTuple):
+    """One class's share of the test rows and of others. The clearest shift sorts first."""
+
+    are_alike: bool
+    p_value: float
+    test: float
+    other: float
+    code: int
+    where: str
 
 
 @check(
@@ -144,18 +156,20 @@ def prevalence_shift(case: Case, *, ratio: float = 1.5, alpha: float = 0.005) ->
     if case.validation:
         theirs = _prevalences(case, case.validation)
         others += [(k, theirs.value[k], theirs.size[k], "in the validation rows") for k in codes]
-    shifts = []
+    pairs = []
     for code, other, size, where in others:
         own = float(ours.value[code])
         p_value = rates_differ(own, ours.size[code], other, size)
         is_shift = max(own, other) > ratio * min(own, other) and p_value * len(others) < alpha
-        shifts.append((not is_shift, p_value, own, other, code, where))
-    is_alike, p_value, own, other, code, where = min(shifts)  # the clearest shift, if there is one
+        pairs.append(Prevalences(not is_shift, p_value, own, other, code, where))
+    pair = min(pairs)
     seen = (
-        f"{quoted(case.problem.labels[code])} is {percent(own)} of the test rows{case.by_weight}, "
-        f"against {percent(other)} {where}."
+        f"{quoted(case.problem.labels[pair.code])} is {percent(pair.test)} of the test "
+        f"rows{case.by_weight}, against {percent(pair.other)} {pair.where}."
     )
-    return flagged_if(not is_alike, seen, test=own, other=other, p_value=p_value)
+    return flagged_if(
+        not pair.are_alike, seen, test=pair.test, other=pair.other, p_value=pair.p_value
+    )
 
 
 def _prevalences(case: Case, summary: Summary) -> Measure:

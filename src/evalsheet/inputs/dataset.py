@@ -12,10 +12,10 @@ from evalsheet.inputs.columns.plan import Input
 from evalsheet.inputs.formats import open_table, read_options
 from evalsheet.inputs.layout import GROUP, ID, TRUTH, WEIGHT
 from evalsheet.inputs.matching import join
+from evalsheet.inputs.matching.pairing import pair_with_baseline
 from evalsheet.inputs.meaning.encode import LACKING, encode
 from evalsheet.inputs.meaning.scheme import Scheme, refuse_stray_classes, scheme_for_counts, settle
 from evalsheet.inputs.meaning.scores import Outputs, describe_outputs, standard_scores
-from evalsheet.inputs.pairing import pair_with_baseline
 from evalsheet.inputs.rows import Problem, Rows
 from evalsheet.inputs.shard import Frame, Shard, read_shard, require_rows
 from evalsheet.inputs.sources import describe

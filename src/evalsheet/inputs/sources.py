@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from evalsheet.config import Config
 from evalsheet.errors import EvalsheetError
 from evalsheet.results import InputFile
 
@@ -19,6 +20,12 @@ class Source:
     name: str
     path: Path | None = None
     frame: Any = None
+
+
+def named_data(config: Config) -> list[Any]:
+    """Every file, glob, folder or frame of rows that the config names."""
+    entries = [config.truth, *(data for m in config.predictions for data in (m.test, m.validation))]
+    return [data for data in entries if data is not None]
 
 
 def find_sources(data: Any, folder: Path) -> list[Source]:

@@ -7,8 +7,8 @@ from evalsheet.config import Config
 from evalsheet.gates import judge_gates, validate_gates
 from evalsheet.pipeline.assemble import assemble
 from evalsheet.pipeline.comparing import compare_models
-from evalsheet.pipeline.provenance import Recorder
 from evalsheet.pipeline.record.frameworks import load_frameworks, map_framework
+from evalsheet.pipeline.record.provenance import Recorder
 from evalsheet.pipeline.record.theme import read_logo, read_templates
 from evalsheet.pipeline.run import Progress, Run
 from evalsheet.pipeline.tasks.classification import run_classification

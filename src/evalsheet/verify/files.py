@@ -4,8 +4,7 @@ from pathlib import Path
 
 from evalsheet.config import Config
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs.sources import find_sources, sha256
-from evalsheet.pipeline.provenance import config_data
+from evalsheet.inputs.sources import find_sources, named_data, sha256
 from evalsheet.results import InputFile
 from evalsheet.storage import MANIFEST, Manifest
 from evalsheet.verify.verification import Verification
@@ -59,7 +58,7 @@ def note_unlisted(found: Verification, manifest: Manifest, folder: Path, start: 
 def check_shards(found: Verification, config: Config, files: list[InputFile]) -> None:
     """A file that joined a glob or a folder changes the rows, though no hash changes."""
     recorded = {file.path for file in files}
-    for data in dict.fromkeys(config_data(config)):
+    for data in dict.fromkeys(named_data(config)):
         try:
             sources = find_sources(data, config.folder)
         except EvalsheetError:

@@ -70,6 +70,10 @@ class DelimitedTable(Table):
     top_lines: int
     """The lines above the first record."""
 
+    @property
+    def _block_bytes(self) -> int:
+        return max(BLOCK_BYTES, 1024 * len(self.header))
+
     def batches(self, columns: list[int]) -> Batches:
         records = 0
         try:
@@ -100,7 +104,7 @@ class DelimitedTable(Table):
         return pyarrow.csv.open_csv(
             stream,
             pyarrow.csv.ReadOptions(
-                block_size=max(BLOCK_BYTES, 1024 * len(names)),
+                block_size=self._block_bytes,
                 skip_rows=self.top_lines,
                 column_names=names,
                 encoding=self.options.encoding,
@@ -154,7 +158,7 @@ class DelimitedTable(Table):
                     f"around any value that holds {quoted(self.separator)}, and remove notes "
                     "below the table"
                 )
-            elif sum(map(len, lines)) > max(BLOCK_BYTES, 1024 * len(self.header)):
+            elif sum(map(len, lines)) > self._block_bytes:
                 cause = f"is over {BLOCK_BYTES >> 20} MB long. Save the file without its long texts"
             else:
                 continue

@@ -70,6 +70,7 @@ def _is_sorted(whole: Whole) -> bool:
     if SCORE not in whole.frame or whole.frame[TRUTH].ndim > 1:
         return False
     same_class = np.diff(whole.frame[TRUTH]) == 0
+    # Sorted rows change class less often than there are classes.
     if np.count_nonzero(~same_class) > whole.frame[TRUTH].max():
         return False
     steps = np.diff(whole.frame[SCORE][-1])[same_class]

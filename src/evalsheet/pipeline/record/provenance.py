@@ -13,7 +13,7 @@ from typing import Any, Self
 from evalsheet.about import VERSION
 from evalsheet.config import Config, Model
 from evalsheet.errors import EvalsheetError
-from evalsheet.inputs.sources import Source, find_sources, fingerprint, relative_name
+from evalsheet.inputs.sources import Source, find_sources, fingerprint, named_data, relative_name
 from evalsheet.pipeline.record.frameworks import is_framework_file
 from evalsheet.results import Provenance
 
@@ -64,16 +64,10 @@ def _version(library: str) -> str:
 
 def _sources(config: Config) -> list[Source]:
     frameworks = filter(is_framework_file, config.audit.frameworks)
-    entries = [*config_data(config), *frameworks]
+    entries = [*named_data(config), *frameworks]
     found = [source for data in entries for source in find_sources(data, config.folder)]
     own = [Source(config.file.name, config.file.absolute())] if config.file else []
     return list({source.name: source for source in own + found}.values())
-
-
-def config_data(config: Config) -> list[Any]:
-    """Every file, glob, folder or frame of rows that the config names."""
-    entries = [config.truth, *(data for m in config.predictions for data in (m.test, m.validation))]
-    return [data for data in entries if data is not None]
 
 
 def _now() -> str:
