@@ -4,7 +4,7 @@ import math
 
 import pyarrow as pa
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import evalsheet
@@ -80,6 +80,7 @@ def test_the_figure_shown_is_on_the_same_side_as_the_verdict(hits, limit, passes
 
 
 @given(st.integers(1, 10**6), st.integers(1, 10**6), st.integers(1, 9))
+@example(hits=1, misses=2500, digits=4)
 def test_a_reader_can_check_the_verdict_from_the_words(hits, misses, digits):
     limit = round(hits / (hits + misses), digits)
     gate = judged(counts(hits, 1, misses, 1), "recall", min=limit)

@@ -14,6 +14,7 @@ from evalsheet import storage
 from evalsheet.errors import EvalsheetError
 from evalsheet.render import chosen_formats
 from evalsheet.render.lookup import Lookup
+from evalsheet.render.view.verdict import verdict_of
 from evalsheet.results import Average, Estimate, Results, Slice
 from evalsheet.wording import figure, quoted, suggestion
 
@@ -78,8 +79,8 @@ class Evaluation(Results):
 
     def figures(self) -> dict[str, "Figure"]:
         """The report's charts, by name."""
-        from evalsheet.render.charts import chart_specs
         from evalsheet.render.charts.drawing import draw
+        from evalsheet.render.charts.specs import chart_specs
 
         return {name: draw(chart) for name, chart in chart_specs(Lookup(self)).items()}
 
@@ -98,13 +99,11 @@ class Evaluation(Results):
         return written.paths
 
     def __repr__(self) -> str:
-        from evalsheet.render.view.summary import summarise
-
         headline = self.metric()
         return (
             f"<Evaluation of {headline.model}: {self.metric_notes[self.headline].title} "
             f"{figure(headline.value)} ({figure(headline.low)} to {figure(headline.high)}). "
-            f"{summarise(Lookup(self)).verdict.title}>"
+            f"{verdict_of(self).title}>"
         )
 
     def _repr_html_(self) -> str:

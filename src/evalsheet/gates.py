@@ -14,6 +14,7 @@ from evalsheet.wording import DECIMALS, figure, listing, quoted, slice_name, sug
 
 # A recall of exactly 4 in 5 must meet 0.8, whatever the last bit of the arithmetic.
 _ROUNDING = 1e-12
+_MOST_DECIMALS = 12
 
 
 class Reading(NamedTuple):
@@ -204,7 +205,11 @@ def _shown(reading: Reading, gate: Gate) -> str:
     value, decimals = reading.value, DECIMALS
     if value is None:
         return figure(value)
-    while Reading(value, _margin(gate, round(value, decimals))).passes != reading.passes:
+    # `figure` shows more decimals than asked for, where they would round to 0 or 1.
+    while (shown := round(value, decimals)) != value and (
+        (abs(shown) in (0, 1) and decimals < _MOST_DECIMALS)
+        or Reading(value, _margin(gate, shown)).passes != reading.passes
+    ):
         decimals += 1
     if gate.max_drop is None:
         return figure(value, decimals)

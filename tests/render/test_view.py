@@ -5,7 +5,7 @@ import pytest
 from sklearn.metrics import average_precision_score
 
 import evalsheet
-from evalsheet.render.charts import chart_specs
+from evalsheet.render.charts.specs import chart_specs
 from evalsheet.render.lookup import Lookup
 from evalsheet.render.view import TABLES
 from evalsheet.render.view.summary import summarise

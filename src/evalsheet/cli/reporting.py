@@ -1,16 +1,16 @@
 """`report`, `demo` and `render`: run, write the documents, and print a summary."""
 
-import re
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from evalsheet.cli.terminal import complain, progress, say, two_columns, wrapped
+from evalsheet.render import chosen_formats
 from evalsheet.render.charts.studio import draw_here, second_process
+from evalsheet.results import Results
 
 if TYPE_CHECKING:
     from evalsheet.render.folder import Written
-    from evalsheet.results import Results
 
 _COLOURS = {"passed": "green", "warning": "yellow", "failed": "red", "error": "red"}
 
@@ -21,15 +21,14 @@ def run_report(
     """Whether the run passed. `keys` override the config's."""
     with ExitStack() as stack:
         # First, so that matplotlib loads on another core while the rest is imported and run.
-        has_charts = formats is None or re.search("html|pdf|card|audit", formats.lower())
+        has_charts = not {"html", "pdf", "card", "audit"}.isdisjoint(chosen_formats(formats))
         studio = stack.enter_context(second_process()) if has_charts else draw_here
         note = stack.enter_context(progress())
         from evalsheet.config import load_config
         from evalsheet.pipeline import run_pipeline
-        from evalsheet.render import chosen_formats
         from evalsheet.render.folder import write_documents
 
-        given = keys | {"formats": formats and chosen_formats(formats)}
+        given = keys | {"formats": chosen_formats(formats) if formats else None}
         config = load_config(source, None, **{k: v for k, v in given.items() if v is not None})
         client = None
         if scheduler is not None:
@@ -45,7 +44,6 @@ def run_report(
 def run_render(path: Path, out: Path, formats: str | None) -> bool:
     with second_process() as studio, progress() as note:
         from evalsheet.evaluation import Evaluation
-        from evalsheet.render import chosen_formats
         from evalsheet.render.folder import write_documents
 
         note("Writing the documents")
@@ -55,7 +53,7 @@ def run_render(path: Path, out: Path, formats: str | None) -> bool:
     return _conclude(results, written)
 
 
-def _conclude(results: "Results", written: "Written") -> bool:
+def _conclude(results: Results, written: "Written") -> bool:
     _show_summary(results)
     if written.paths:
         say("\nWrote " + "\n      ".join(map(str, written.paths)))
@@ -66,7 +64,7 @@ def _conclude(results: "Results", written: "Written") -> bool:
     return results.passed
 
 
-def _show_summary(results: "Results") -> None:
+def _show_summary(results: Results) -> None:
     from evalsheet.render.lookup import Lookup
     from evalsheet.render.view.summary import summarise
 

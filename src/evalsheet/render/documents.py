@@ -14,7 +14,8 @@ from markupsafe import Markup
 
 from evalsheet.about import TEMPLATES
 from evalsheet.errors import EvalsheetError
-from evalsheet.render.charts import Chart, chart_specs
+from evalsheet.render.charts.chart import Chart
+from evalsheet.render.charts.specs import chart_specs
 from evalsheet.render.charts.studio import Pictures, Studio, draw_here
 from evalsheet.render.escaping import for_html, for_markdown, with_code
 from evalsheet.render.lookup import Lookup
@@ -44,13 +45,14 @@ class Renderer:
         self.summary = summarise(self.run)
         self.lacking: set[str] = set()
         """The characters that were drawn as boxes."""
+        self._order: Callable[[], Pictures] | None = None
         self._html = self._environment(for_html)
         self._markdown = self._environment(for_markdown)
 
     def page(self, template: str) -> str:
         """An HTML document, with its charts inside it."""
         # Ordered now and filled in last, so that they can be drawn while the text is.
-        self._order  # noqa: B018
+        self._order_pictures()
         html = self.text(template)
         return re.sub(r'(?<=src=")chart:([\w-]+)', lambda name: self._url(name[1]), html)
 
@@ -69,12 +71,13 @@ class Renderer:
     def charts(self) -> dict[str, Chart]:
         return chart_specs(self.run)
 
-    @cached_property
-    def _order(self) -> Callable[[], Pictures]:
-        return cache(self.studio(self.charts))
+    def _order_pictures(self) -> Callable[[], Pictures]:
+        self._order = self._order or cache(self.studio(self.charts))
+        return self._order
 
     def picture(self, name: str) -> bytes:
-        svg, lacking = self._order()[name]
+        collect = self._order_pictures()
+        svg, lacking = collect()[name]
         self.lacking.update(lacking)
         return svg.encode()
 

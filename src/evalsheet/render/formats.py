@@ -47,12 +47,13 @@ def _csv(renderer: Renderer) -> Files:
 
 
 def _markdown(renderer: Renderer) -> Files:
-    for folded in (True, False):
-        text = renderer.text("summary.md", folded=folded)
-        marker, _, body = text.partition("\n")
-        if len(text := f"{marker}\n{without_references(body)}") <= MOST_COMMENT_CHARACTERS:
-            break
-    return {"summary.md": text[:MOST_COMMENT_CHARACTERS].encode()}
+    def summary(with_tables: bool) -> str:
+        marker, _, body = renderer.text("summary.md", folded=with_tables).partition("\n")
+        return f"{marker}\n{without_references(body)}"
+
+    if len(text := summary(with_tables=True)) > MOST_COMMENT_CHARACTERS:
+        text = summary(with_tables=False)[:MOST_COMMENT_CHARACTERS]
+    return {"summary.md": text.encode()}
 
 
 def _junit(renderer: Renderer) -> Files:

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from evalsheet.render.charts import Chart, Guide, Range, Series
+from evalsheet.render.charts.chart import Chart, Guide, Range, Series
 from evalsheet.render.charts.fonts import families_for, missing_glyphs
 from evalsheet.wording import one_line, shortened
 

@@ -22,7 +22,9 @@ def missing_glyphs(text: str) -> str:
 def _search(text: str) -> tuple[list[str], str]:
     families, lacking = [DEFAULT], {char for char in text if char.isprintable()}
     lacking -= _covered(str(Path(get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")), lacking)
-    for path in _installed() if lacking else ():
+    if not lacking:
+        return families, ""
+    for path in _installed():
         if found := _covered(path, lacking):
             # By path, since matplotlib's cache misses fonts that were installed after it was made.
             font_manager.fontManager.addfont(path)

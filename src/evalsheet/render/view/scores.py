@@ -111,10 +111,9 @@ def diagnostic(run: Lookup) -> Iterator[Table]:
         "npv": (tn, own.fn),
     }
     titles = dict(_DIAGNOSTIC)
-    for metric, (right, wrong) in fractions.items():
-        titles[metric] += (
-            "" if run.results.weighted else f", {amount(right)}/{amount(right + wrong)}"
-        )
+    if not run.results.weighted:
+        for metric, (right, wrong) in fractions.items():
+            titles[metric] += f", {amount(right)}/{amount(right + wrong)}"
     yield _measures(run, f"Diagnostic accuracy for {quoted(own.label)}", titles, "binary")
 
 

@@ -1,14 +1,13 @@
 """What a reviewer reads first: the verdict, the headline, and what the findings are."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import defaultdict
 from dataclasses import dataclass
-from typing import Literal
 
 from evalsheet.render.lookup import Lookup
 from evalsheet.render.view.table import Cell, difference, estimate
+from evalsheet.render.view.verdict import Verdict, verdict_of
 from evalsheet.results import Average, Finding, Results
-from evalsheet.wording import counted, figure, listing, percent, quoted
+from evalsheet.wording import counted, figure, percent, quoted
 
 SEVERITIES = ("error", "warning", "note")
 _SOURCES = {
@@ -21,13 +20,6 @@ _LEADS = {
     "macro": "On average over the classes, of",
     "weighted": "With the classes weighted by size, of",
 }
-
-
-@dataclass
-class Verdict:
-    tone: Literal["neutral", "passed", "warning", "failed"]
-    title: str
-    detail: str
 
 
 @dataclass
@@ -63,21 +55,21 @@ def summarise(run: Lookup) -> Summary:
         by_cause[results.check_notes[finding.check].cause].append(finding)
     leading = [group for group in by_cause.values() if group[0].severity != "note"]
     return Summary(
-        _verdict(results, own),
-        full_title(run, results.headline),
-        estimate(run.metric(results.headline)),
-        {_tile_title(run, m): estimate(run.metric(m)) for m in key_metrics(run)[1:]},
-        _settings(run),
-        _size(run),
-        _plain(run),
-        _meaning(run),
-        _trivial(run),
-        _change(run),
-        flagged,
-        leading,
-        [finding for group in by_cause.values() if group not in leading for finding in group],
-        [finding for finding in own if finding.status == "waived"],
-        [finding for finding in own if finding.reaches(results.fail_on)],
+        verdict=verdict_of(results),
+        headline_title=full_title(run, results.headline),
+        headline=estimate(run.metric(results.headline)),
+        figures={_tile_title(run, m): estimate(run.metric(m)) for m in key_metrics(run)[1:]},
+        settings=_settings(run),
+        size=_size(run),
+        plain=_plain(run),
+        meaning=_meaning(run),
+        trivial=_trivial(run),
+        change=_change(run),
+        flagged=flagged,
+        findings=leading,
+        notes=[finding for group in by_cause.values() if group not in leading for finding in group],
+        waived=[finding for finding in own if finding.status == "waived"],
+        failing=[finding for finding in own if finding.reaches(results.fail_on)],
     )
 
 
@@ -105,44 +97,6 @@ def _tile_title(run: Lookup, metric: str) -> str:
     return full_title(run, metric) + (" (sensitivity)" if is_sensitivity else "")
 
 
-def _verdict(results: Results, own: list[Finding]) -> Verdict:
-    failed, gates = sum(not gate.passed for gate in results.gates), len(results.gates)
-    raised = _tally(finding for finding in own if finding.status == "flagged")
-    ran = sum(finding.status != "not_checked" for finding in own)
-    said = [
-        f"{failed or gates} of {counted(gates, 'gate')} {'failed' if failed else 'passed'}."
-        if gates
-        else "No gates were set, so the model is not judged against a target.",
-        f"{ran} of {len(own)} checks could run.",
-    ]
-    for account in results.models[0].accounts:
-        if account.dropped:
-            said.append(
-                f"{account.dropped:,} of {account.read:,} {account.split} rows were dropped."
-            )
-    if waived := sum(finding.status == "waived" for finding in own):
-        said.append(f"The config waives {counted(waived, 'finding')}.")
-    if raised and results.fail_on != "error":
-        said.append(f"The config sets fail_on to {results.fail_on}.")
-    detail, found = " ".join(said), listing(raised)
-    if not results.passed:
-        causes = _tally(finding for finding in own if finding.reaches(results.fail_on))
-        causes = [counted(failed, "gate"), *causes] if failed else causes
-        return Verdict("failed", f"Failed on {listing(causes)}", detail)
-    if found:
-        return Verdict(
-            "warning", f"Passed, with {found}" if gates else f"{found} to review", detail
-        )
-    return (
-        Verdict("passed", "Passed", detail) if gates else Verdict("neutral", "No warnings", detail)
-    )
-
-
-def _tally(findings: Iterable[Finding]) -> list[str]:
-    numbers = Counter(finding.severity for finding in findings)
-    return [counted(numbers[kind], kind) for kind in ("error", "warning") if numbers[kind]]
-
-
 def _meaning(run: Lookup) -> str:
     results, beta = run.results, run.results.beta or 1
     if results.headline != "f_beta":
@@ -156,18 +110,21 @@ def _meaning(run: Lookup) -> str:
 
 
 def _settings(run: Lookup) -> dict[str, str]:
-    results, costs = run.results, run.results.provenance.config.get("costs")
+    results = run.results
     settings = {
         "Domain": results.domain.replace("_", " "),
         "Beta": f"{results.beta:g}" if results.beta and results.headline == "f_beta" else None,
         "Averaging": results.averaging,
         "Positive class": results.positive,
         "Threshold": threshold_of(run, run.subject.name),
-        "Costs": costs
-        and "{false_positive:g} for a false alarm, {false_negative:g} for a miss".format(**costs),
-        "Scoring": run.subject.decision if results.task == "spans" else None,
-        "Least IoU": "0.5, for precision and recall" if results.task == "detection" else None,
     }
+    if costs := results.provenance.config.get("costs"):
+        alarm, miss = costs["false_positive"], costs["false_negative"]
+        settings["Costs"] = f"{alarm:g} for a false alarm, {miss:g} for a miss"
+    if results.task == "spans":
+        settings["Scoring"] = run.subject.decision.removesuffix(".")
+    if results.task == "detection":
+        settings["Least IoU"] = "0.5, for precision and recall"
     return {name: value for name, value in settings.items() if value is not None}
 
 
