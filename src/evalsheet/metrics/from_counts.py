@@ -13,8 +13,11 @@ from evalsheet.metrics.catalogue import METRICS, Coefficients, Ratio, weighted_s
 from evalsheet.metrics.influence import ClassInfluence
 from evalsheet.metrics.measure import Kind, Measure, Settings, Wanted, averaged, one
 from evalsheet.tally.outcomes import TN, Counts, Outcomes
+from evalsheet.tally.summary import in_threads
 
 _TINY = 1e-30
+
+THREADED_ENTRIES = 100_000
 
 
 def _is_plain(outcomes: Outcomes, problem: Problem) -> bool:
@@ -47,9 +50,14 @@ class CountMetrics:
 
     def measures(self, wanted: Wanted) -> Iterator[Measure]:
         has_negatives = self.problem.task not in ("spans", "detection")
-        for name, metric in METRICS.items():
-            if metric.ratio and (has_negatives or not metric.needs_negatives):
-                yield from self._family(name, metric.ratio(self.settings.beta), wanted)
+        families = [
+            self._family(name, metric.ratio(self.settings.beta), wanted)
+            for name, metric in METRICS.items()
+            if metric.ratio and (has_negatives or not metric.needs_negatives)
+        ]
+        is_large = len(self.outcomes.unit) > THREADED_ENTRIES  # as with many rows of many labels
+        for family in in_threads(list, families) if is_large else families:
+            yield from family
         if has_negatives:
             yield from self._likelihood_ratios(wanted)
         yield from (make() for name, make in self._overall().items() if wanted(name, None))

@@ -129,7 +129,10 @@ def open_text(source: Source, options: ReadOptions, errors: str = "strict") -> I
 
 
 def known_names(row: Sequence[Any], options: ReadOptions) -> int:
-    return len({folded(str(cell)) for cell in row} & options.names)
+    texts = set(map(str, row))
+    if not any(name[:1].isdigit() for name in options.names):  # spares a wide file's numbers
+        texts = {text for text in texts if not text[:1].isdigit()}
+    return len(set(map(folded, texts)) & options.names)
 
 
 def filled(row: Sequence[Any]) -> int:

@@ -41,7 +41,8 @@ def _details(results: Results, own: list[Finding]) -> Iterator[str]:
         yield f"{gates} of {counted(gates, 'gate')} passed."
     else:
         yield "No gates were set, so the model is not judged against a target."
-    yield f"{sum(finding.status != 'not_checked' for finding in own)} of {len(own)} checks could run."
+    ran = sum(finding.status != "not_checked" for finding in own)
+    yield f"{ran} of {len(own)} checks could run."
     for account in results.models[0].accounts:
         if account.dropped:
             yield f"{account.dropped:,} of {account.read:,} {account.split} rows were dropped."
