@@ -59,8 +59,11 @@ def by_site(rows=SITES):
 def test_min_and_max_turn_at_the_unrounded_value(case, metric, keys, value):
     limits = [("min", 0), ("min", 1e-9), ("max", 0), ("max", -1e-9)]
     gates = [{"metric": metric, **keys, side: value + step} for side, step in limits]
+    outcomes = [True, False, True, False]
+    if value == 1:  # a `max` of 1 could never fail, and is refused
+        del gates[2], outcomes[2]
     results = evalsheet.evaluate(case, gates=gates).gates
-    assert [gate.passed for gate in results] == [True, False, True, False]
+    assert [gate.passed for gate in results] == outcomes
     assert results[0].value == pytest.approx(value, abs=1e-15)
 
 
@@ -98,7 +101,7 @@ def test_the_bound_is_the_unfavourable_end_of_wilson_s_interval(side, sign, limi
     assert judged(SCREEN, "recall", **{side: limit}).passed
 
 
-@pytest.mark.parametrize("limit", [{"min": 0}, {"max": 1}, {"min": 0, "use": "bound"}])
+@pytest.mark.parametrize("limit", [{"min": 0}, {"max": 0.999}, {"min": 0, "use": "bound"}])
 @pytest.mark.parametrize(
     ("metric", "reason"), [("precision", "never predicted"), ("roc_auc", "cannot be computed")]
 )
@@ -252,6 +255,7 @@ def test_a_gate_that_could_never_be_judged_is_refused(case, gate, message):
     [
         ({"metric": "recall", "min": 85}, "write 0.85"),
         ({"metric": "recall", "max_drop": 1}, "write 0.01"),
+        ({"metric": "ece", "max": 1}, "write 0.01"),
         ({"metric": "brier", "max": 10}, "write 0.1"),
         ({"metric": "map", "min": 0.5}, "detection task"),
         ({"metric": "recall", "threshold": 0.5}, "`min`"),

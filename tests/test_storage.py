@@ -31,7 +31,11 @@ def test_a_stored_audit_opens_whole_renders_and_verifies(folder, tmp_path):
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"schema_version": 99}, "newer evalsheet"), ({"metrics": [{}]}, "metrics.0.model")],
+    [
+        ({"models": []}, "no model"),
+        ({"schema_version": 99}, "newer evalsheet"),
+        ({"metrics": [{}]}, "metrics.0.model"),
+    ],
 )
 def test_other_files_are_refused(change, message, write):
     stored = json.loads((FOLDERS[0] / "results.json").read_bytes())

@@ -52,7 +52,7 @@ def _fault(gate: Gate, config: Config) -> str | None:
         return f"`{gate.metric}` is for the detection task."
     # A per cent typed as a limit would pass, or fail, whatever the model.
     limit, most = _limit(gate), METRICS[gate.metric].most
-    if abs(limit) >= (most if gate.max_drop is not None else most + 1):
+    if abs(limit) >= (most if gate.min is None else most + 1):
         return f"`{gate.metric}` is at most {most:g}. For {limit:g}%, write {limit / 100:g}."
     return None
 

@@ -41,7 +41,10 @@ def results_schema() -> dict[str, Any]:
 
 
 def read_results(path: Path) -> Results:
-    return _read(path, Results)
+    results = _read(path, Results)
+    if not results.models or results.headline not in results.metric_notes:
+        raise EvalsheetError(f"{path}: not as evalsheet writes it: it has no model or no headline.")
+    return results
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -113,6 +113,8 @@ ROW = st.tuples(
 def test_any_rows_give_sensible_findings(rows, times, columns, threshold, averaging, validated):
     names = ("y_true", "y_pred", "y_score", "s", "w")
     test = dict(zip(names, map(list, zip(*rows * times, strict=True)), strict=True))
+    if min(test["y_score"]) >= 0.5:  # beside labels, such a score is refused as a confidence
+        columns = columns | {("prediction", None)}
     keys = {"columns": dict(columns), "threshold": threshold, "averaging": averaging}
     assert_sensible(config(test, test if validated else None, slices=["s"], **keys))
 

@@ -155,3 +155,11 @@ def test_everything_listed_can_be_explained():
 
 def test_the_examples_describe_themselves():
     assert re.search("iris +Two models on three classes", list_examples())
+
+
+def test_neither_a_closed_pipe_nor_an_old_console_changes_the_status(command, tmp_path):
+    line = [sys.executable, "-m", "evalsheet", "demo", "--format", "json"]
+    with subprocess.Popen(line, cwd=tmp_path, stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert process.returncode == 0
+    assert command(*line[3:], env=os.environ | {"PYTHONIOENCODING": "latin-1"}).returncode == 0

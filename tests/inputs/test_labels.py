@@ -2,6 +2,7 @@
 
 import pytest
 
+import evalsheet
 from tests.inputs.figures import assert_figures, assert_says, refusal
 
 FRAUD = "y_true,p_fraud,p_ok\nfraud,.9,.1\nok,.2,.8\nok,.6,.4\nfraud,.5,.5\nok,.1,.9\n"
@@ -152,3 +153,22 @@ def test_two_logits_are_never_ranked_by_one(read):
     evaluation = read(rows, score_type="logit", threshold=0.3)
     assert evaluation.metric("roc_auc").value == 1
     assert "logit minus" in evaluation.models[0].decision
+
+
+@pytest.mark.parametrize("both", ["a|b", "\"['a', 'b']\"", "a;b"])
+def test_sets_of_labels_are_not_taken_for_classes(read, both):
+    rows = f"y_true,y_pred\na,a\nb,b\n{both},a\n"
+    assert_says(refusal(read, rows), "`task: multilabel`")
+    assert len(read(rows, task="multiclass").classes) == 3
+
+
+def test_another_models_score_columns_do_not_change_the_task(write):
+    ours = write("a.csv", "y_true,y_pred\n1,1\n0,0\n")
+    theirs = write("b.csv", "y_true,p_0,p_1,p_2\n1,.1,.8,.1\n0,.8,.1,.1\n")
+    with pytest.raises(evalsheet.EvalsheetError, match="has the class “2”"):
+        evalsheet.evaluate(predictions=[ours, theirs])
+
+
+def test_one_threshold_for_all_labels_needs_tuning(read):
+    said = refusal(read, "y_true,y_pred\na|b,a\n", task="multilabel", tuning={"per_label": False})
+    assert_says(said, "does nothing without")

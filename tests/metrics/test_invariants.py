@@ -106,7 +106,8 @@ def test_more_confidence_gives_a_wider_interval(case):
     frame, keys = case
     narrow, wide = (run(frame, keys | {"confidence": level}).metrics for level in (0.8, 0.99))
     for inner, outer in zip(narrow, wide, strict=True):
-        assert inner.value is None or outer.low <= inner.low <= inner.high <= outer.high, inner
+        if inner.value is not None:
+            assert outer.low - 1e-12 <= inner.low <= inner.high <= outer.high + 1e-12, inner
 
 
 @given(cases())

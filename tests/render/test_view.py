@@ -5,11 +5,12 @@ import pytest
 from sklearn.metrics import average_precision_score
 
 import evalsheet
+from evalsheet.about import EXAMPLES
 from evalsheet.render.charts.specs import chart_specs
 from evalsheet.render.lookup import Lookup
 from evalsheet.render.view import TABLES
 from evalsheet.render.view.summary import summarise
-from tests.render.samples import sample
+from tests.render.samples import sample, scored
 
 
 def counted(tp, fp, fn, tn, **keys):
@@ -132,5 +133,30 @@ def test_dropped_rows_are_in_the_verdict():
 def test_rows_with_nothing_to_find_are_not_counted_as_found():
     truth = np.array([[0, 0]] * 8 + [[1, 0], [0, 1]])
     run = Lookup(evalsheet.evaluate_arrays(truth, 0 * truth, averaging="samples"))
-    assert summarise(run).plain == "Of 100 real labels, it finds 0. It flags nothing."
+    assert (
+        summarise(run).plain
+        == "With all classes together, of 100 real labels, it finds 0. It flags nothing."
+    )
     assert (run.subject.trivial.rule, run.subject.trivial.headline) == ("predicting no label", 0.8)
+
+
+def test_a_class_that_never_occurs_does_not_halve_the_count():
+    run = Lookup(evalsheet.evaluate_arrays([*"ab"] * 25, [*"ab" * 24, "a", "c"], classes=[*"abc"]))
+    assert "it finds 98." in summarise(run).plain
+
+
+def test_the_page_shows_the_figure_that_a_gate_judges():
+    gates = [{"metric": "precision", "min": 0.5}]
+    evaluation = evalsheet.evaluate(EXAMPLES / "detection/config.yaml", gates=gates)
+    assert evaluation.metric("precision").value == evaluation.gates[0].value
+
+
+def test_every_model_is_drawn_on_the_subjects_weakest_class():
+    chart = chart_specs(Lookup(scored([*"abcdefghijklmnopqrst"])))["weakest-class"]
+    assert [line.name for line in chart.series] == ["a", "b"]
+
+
+def test_ranks_on_a_small_scale_fill_the_chart():
+    keys = {"score_type": "rank", "threshold": 2e-9}
+    evaluation = evalsheet.evaluate_arrays([0, 1], y_score=[1e-9, 3e-9], **keys)
+    assert chart_specs(Lookup(evaluation))["threshold"].x_range == (1e-9, 3e-9)

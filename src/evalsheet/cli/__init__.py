@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import sys
 from pathlib import Path
@@ -183,6 +184,8 @@ def _tune_process() -> None:
 
 def main() -> None:
     _tune_process()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every console has every label's letters
     # Python ends with status 1 on any other exception, which a CI job would take for a failed gate.
     try:
         app(prog_name="evalsheet")

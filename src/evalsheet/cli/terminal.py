@@ -1,5 +1,6 @@
 """All that the command prints. Users' text passes through here, and is made safe for CI logs."""
 
+import os
 import shutil
 import sys
 import textwrap
@@ -17,7 +18,10 @@ MOST_COLUMNS = 100
 
 
 def say(text: str = "", **style: Any) -> None:
-    typer.secho(log_safe(text), **style)
+    try:
+        typer.secho(log_safe(text), **style)
+    except BrokenPipeError:  # as under `| head`, which must not change the exit status
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def complain(kind: str, message: str) -> None:

@@ -78,7 +78,10 @@ def _complete(config: Config) -> None:
     if config.tuning.objective == "cost" and config.costs is None:
         raise config.error("`objective: cost` needs `costs`.", "tuning", "objective")
     is_cut = any(model.threshold is not None for model in config.predictions)
-    if config.tuning.model_fields_set - {"split", "per_label"} and not is_cut:
+    asked = config.tuning.model_fields_set - {"split"}
+    if config.task != "multilabel":
+        asked.discard("per_label")  # refused later, as a key of another task
+    if asked and not is_cut:
         raise config.error("`tuning` does nothing without `threshold: tune`.", "tuning")
     for column in config.slice_edges:
         if not any(column in slicing for slicing in config.slices):
@@ -110,10 +113,10 @@ def _completed(model: Model, default_name: str, config: Config) -> Model:
 def file_stem(path: str) -> str:
     """A short name for a file, folder or glob.
 
-    >>> file_stem("runs/v1.2.csv.gz"), file_stem("shards/part-*.parquet")
-    ('v1.2', 'part')
+    >>> file_stem("runs/m.v1.2.csv.gz"), file_stem("m.v1.csv"), file_stem("shards/part-*.parquet")
+    ('m.v1.2', 'm.v1', 'part')
     """
-    name = re.sub(r"(\.[a-zA-Z]\w*)+$", "", Path(path).name)
+    name = re.sub(r"(?i)\.[a-z]\w*(\.(gz|bz2|xz|zst|zip|lz4))?$", "", Path(path).name)
     return re.sub(r"[*?].*", "", name).strip("-_. ")
 
 

@@ -7,6 +7,7 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from evalsheet.arrays import Array
 from evalsheet.errors import EvalsheetError
@@ -15,6 +16,7 @@ from evalsheet.inputs.formats.records import load_json
 from evalsheet.inputs.formats.table import ReadOptions, reading
 from evalsheet.inputs.names import tidy
 from evalsheet.inputs.sources import Source
+from evalsheet.inputs.values.cells import Column
 from evalsheet.wording import counted, quoted
 
 Codes = dict[Any, int]
@@ -134,7 +136,15 @@ def _load(source: Source, options: ReadOptions) -> Any:
             return load_json(source, options)
         table = open_table(source, options)
         batches = table.batches(list(range(len(table.header))))
-        return [row for batch in batches for row in batch.rename_columns(table.header).to_pylist()]
+        return [row for batch in batches for row in _rows(batch.rename_columns(table.header))]
+
+
+def _rows(batch: pa.RecordBatch) -> list[dict[str, Any]]:
+    rows = pa.Table.from_batches([batch])
+    if "score" in rows.column_names and (scores := Column(rows["score"]).floats) is not None:
+        # As in any other table, a float32 0.7 meets a threshold of 0.7.
+        rows = rows.set_column(rows.column_names.index("score"), "score", scores)
+    return rows.to_pylist()
 
 
 def read_annotations(source: Source, options: ReadOptions) -> Annotations:

@@ -37,6 +37,8 @@ def find_sources(data: Any, folder: Path) -> list[Source]:
         paths = [path]
     elif path.is_dir():
         paths = [shard for shard in path.rglob("*") if _is_shard(shard, path)]
+    elif path.exists():
+        raise EvalsheetError(f"{data}: a pipe cannot be read twice and hashed. Save it as a file.")
     else:
         matches = glob.glob(data, root_dir=folder, recursive=True)  # noqa: PTH207 (may be absolute)
         paths = [folder / match for match in matches if (folder / match).is_file()]

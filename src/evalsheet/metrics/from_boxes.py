@@ -204,6 +204,7 @@ def box_curves(
         own = np.flatnonzero((matches.label[matches.cell] == code) & (hit | alarm))
         ends = np.flatnonzero(np.diff(matches.score[own], append=np.inf))  # ties go together
         if not ends.size:
+            yield Curve(model, label, None, [], [], [], [])
             continue
         score, tp = matches.score[own[ends]], hit[own].cumsum()[ends]
         objects = matches.sizes["all"].objects[matches.label == code].sum()

@@ -1,6 +1,6 @@
 """The metrics that follow from TP, FP, FN and TN: per class, under each average, and overall."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -50,13 +50,14 @@ class CountMetrics:
 
     def measures(self, wanted: Wanted) -> Iterator[Measure]:
         has_negatives = self.problem.task not in ("spans", "detection")
-        families = [
+        families: Sequence[Iterable[Measure]] = [
             self._family(name, metric.ratio(self.settings.beta), wanted)
             for name, metric in METRICS.items()
             if metric.ratio and (has_negatives or not metric.needs_negatives)
         ]
-        is_large = len(self.outcomes.unit) > THREADED_ENTRIES  # as with many rows of many labels
-        for family in in_threads(list, families) if is_large else families:
+        if len(self.outcomes.unit) > THREADED_ENTRIES:  # as with many rows of many labels
+            families = in_threads(list, families)
+        for family in families:
             yield from family
         if has_negatives:
             yield from self._likelihood_ratios(wanted)

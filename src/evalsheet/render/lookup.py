@@ -33,7 +33,8 @@ class Lookup:
         slice: Slice | None = None,
     ) -> Estimate | None:
         rows = self._metrics.get(_key(model or self.subject.name, label, slice), {})
-        kinds = [average] if average else [self.results.averaging, None, "binary", "macro"]
+        usual = self.results.averaging or "micro"  # detection's headline is no such average
+        kinds: list[Average | None] = [average] if average else [usual, None, "binary", "macro"]
         return next((rows[name, kind] for kind in kinds if (name, kind) in rows), None)
 
     def difference(

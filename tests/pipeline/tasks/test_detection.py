@@ -269,3 +269,15 @@ def test_a_missing_library_gives_the_install_command(detect, monkeypatch):
     monkeypatch.setitem(sys.modules, "hotcoco", None)
     with pytest.raises(EvalsheetError, match=r'pip install "\.\[detection\]"'):
         detect(annotations(BOX), [FOUND])
+
+
+def test_a_float32_score_meets_its_threshold_and_an_undetected_class_is_drawn(write, tmp_path):
+    classes = [{"id": 1, "name": "cat"}, {"id": 2, "name": "dog"}]
+    boxes = [BOX | {"id": own, "category_id": own} for own in (1, 2)]
+    truth = {"images": [{"id": 1}], "categories": classes, "annotations": boxes}
+    pd.DataFrame([FOUND]).astype({"score": "float32"}).to_parquet(tmp_path / "found.parquet")
+    keys = {"truth": write("truth.json", json.dumps(truth)), "task": "detection", "threshold": 0.9}
+    evaluation = evalsheet.evaluate(tmp_path / "found.parquet", **keys)
+    assert evaluation.metric("recall", label="cat").value == 1
+    legend = evaluation.figures()["precision-recall"].legends[0]
+    assert [text.get_text() for text in legend.get_texts()] == ["cat", "dog (nothing found)"]

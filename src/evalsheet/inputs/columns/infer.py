@@ -76,7 +76,10 @@ def infer_truth(table: Table, layout: Layout, reserved: set[str], is_alone: bool
     if not names and not (is_alone and len(free) == 1):
         other_way = "" if is_alone else ", or give a separate file under `truth`"
         if "bbox" in table.header or table.source.name.endswith((".conll", ".iob", ".bio")):
-            other_way += ". For tags or boxes, set the domain to `ner` or `object_detection`"
+            raise EvalsheetError(
+                f"{table.source.name}: holds tags or boxes. Write a config with `domain: ner` or "
+                "`domain: object_detection`."
+            )
         raise UnnamedColumnsError(
             f"{table.source.name}: no column of true labels among "
             f"{quoted_listing(table.header, most=12)}. Name it in a config, as in "

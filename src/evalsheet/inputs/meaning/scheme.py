@@ -98,18 +98,19 @@ def refuse_stray_classes(
     """A third class in another file must not turn the subject's binary headline into an average."""
     if config.classes or config.task or scheme.problem.task != "multiclass":
         return
-    columns = [label for shard in subject for label in shard.plan.layout.classes("score")]
-    own = {scheme.book.code(spelling) for spelling in [*_seen(subject, TRUTH), *columns]} - {
-        MISSING
-    }
-    for shard in everything if len(own) <= 2 else ():
-        strays = [
-            s for s in shard.spellings.get(TRUTH, ()) if scheme.book.code(s) not in (*own, MISSING)
-        ]
-        if strays:
+
+    def labels_of(shards: list[Shard]) -> set[str]:
+        scored = {label for shard in shards for label in shard.plan.layout.classes("score")}
+        return _seen(shards, TRUTH) | scored
+
+    own = set(map(scheme.book.code, labels_of(subject))) - {MISSING}
+    if len(own) > 2:
+        return
+    for shard in everything:
+        if strays := [s for s in labels_of([shard]) if scheme.book.code(s) not in (*own, MISSING)]:
             raise EvalsheetError(
-                f"{_place([shard], TRUTH)}: holds {quoted_listing(strays)}, which the test rows "
-                "never do. Correct that, or list every class under `classes`."
+                f"{shard.table.source.name}: has the class {quoted(min(strays))}, which the test "
+                "rows never do. Correct that, or list every class under `classes`."
             )
 
 
@@ -129,6 +130,11 @@ def _refuse_non_labels(config: Config, shards: list[Shard], truths: set[str], pl
         raise EvalsheetError(
             f"{place}: holds lists. Set `task: multilabel` for sets of labels, or `task: spans` "
             "for the tags of sentences."
+        )
+    if not (config.classes or config.task) and (cell := label_sets.seeming_set(truths)):
+        raise EvalsheetError(
+            f"{place}: {quoted(cell)} looks like a set of labels. Set `task: multilabel` if it is, "
+            "or `task: multiclass` if it is one class."
         )
     rows = sum(shard.read for shard in shards if TRUTH in shard.spellings)
     look_like_ids = len(truths) >= max(50, 0.95 * rows)

@@ -72,6 +72,16 @@ def _unquoted(text: str) -> str:
     return text[1:-1]
 
 
+def seeming_set(cells: set[str]) -> str | None:
+    """A cell that is a printed list, or that joins labels which also stand alone."""
+    for cell in sorted(cells):
+        joins = any(mark in cell and len(set(split(cell, mark)) & cells) > 1 for mark in SEPARATORS)
+        is_printed = _is_printed_list(cell) and len(split(cell, None)) != 1
+        if joins or is_printed or cell.startswith(("['", '["')):
+            return cell
+    return None
+
+
 def labels_in(cells: Iterable[str], separator: str | None) -> set[str]:
     return {label for cell in cells for label in split(cell, separator)}
 

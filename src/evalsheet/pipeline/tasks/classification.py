@@ -45,6 +45,7 @@ def measure_dataset(
     for predictions in dataset.models:
         progress(f"Measuring {predictions.model.name}")
         models.append(_run_model(config, dataset, predictions, summariser))
+        models[-1].curves = curves_of(models[-1].case, models[0].curves)
     summaries = [model.case.summary for model in models]
     cells = [summary.cells for summary in summaries if summary.cells]
     notes = dataset.notes + [
@@ -84,9 +85,8 @@ def _run_model(
         case,
         report_of(case, predictions.accounts, sizes),
         threshold_rows(model.name, decision, problem.classes),
-        curves_of(case),
-        predictions.paired,
-        predictions.pairing,
+        paired=predictions.paired,
+        pairing=predictions.pairing,
     )
 
 

@@ -95,10 +95,12 @@ def _optima(case: Case) -> list[Optimum]:
     return [Optimum(k, steps.best[k].threshold, steps.best[k].value) for k in ("f0.5", "f1", "f2")]
 
 
-def curves_of(case: Case) -> list[Curve]:
+def curves_of(case: Case, subjects: list[Curve]) -> list[Curve]:
+    """Of the weakest classes: the subject's, if it has curves, so that they can be overlaid."""
     rankings = {k: steps for k, steps in case.summary.class_steps.items() if steps.totals.all()}
     scores = f_score(case.settings.beta)(case.summary.outcomes.counts)
+    labels, wanted = case.problem.labels, {curve.label for curve in subjects}
+    rankings = {k: steps for k, steps in rankings.items() if labels[k] in wanted or not wanted}
     worst = sorted(sorted(rankings, key=lambda code: scores[code])[:MOST_CURVES])
     marks = np.broadcast_to(np.array(case.decision.threshold), len(case.problem.classes))
-    labels = case.problem.labels
     return [curve_of(rankings[k], case.name, labels[k], case.settings, marks[k]) for k in worst]

@@ -41,6 +41,10 @@ def run_detection(config: Config, progress: Progress) -> Run:
         found = read_detections(single_source(model.test, config.folder), options, truth)
         matches = match_boxes(truth, found)
         models.append(_run_model(config, problem, model, found, matches))
+        # Of the subject's weakest classes, so that the models' curves can be overlaid.
+        worst, own = _worst(models[0].case.card, problem), models[-1]
+        mark = own.thresholds[0].value
+        own.curves = list(box_curves(matches, model.name, worst, config.headline_beta, mark))
         notes += _notes(truth, found, matches)
     book = Codebook.of(problem)
     return Run(problem, book, models, "image", notes=notes, conventions=_conventions(config))
@@ -65,7 +69,6 @@ def _run_model(
         Case(config, settings, card, decision),
         ModelReport(model.name, decision.description, accounts, class_counts(summary)),
         threshold_rows(model.name, decision, problem.classes),
-        list(box_curves(matches, model.name, _worst(card, problem), settings.beta, threshold)),
         paired=config.baseline not in (None, model.name),
         pairing="Both were scored on every image of the annotations.",
     )

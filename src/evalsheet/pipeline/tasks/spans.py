@@ -66,18 +66,17 @@ def _read(config: Config) -> tuple[dict[str, Sentences], list[str]]:
             sentences = read_sentences(config, model.test, model.columns, "truth", "prediction")
             notes += sentences.notes
         else:
-            sentences, said = join_truth(
-                read_sentences(config, model.test, model.columns, "prediction"),
-                read_sentences(config, config.truth, model.columns, "truth"),
-            )
-            notes += said
+            predicted = read_sentences(config, model.test, model.columns, "prediction")
+            truth = read_sentences(config, config.truth, model.columns, "truth")
+            sentences, said = join_truth(predicted, truth)
+            notes += [*predicted.notes, *truth.notes, *said]
         if not sentences.tags["truth"].types:
             raise EvalsheetError(
                 f"{sentences.name}: the true tags mark no span, so there is nothing to find. "
                 "Check that they are not the placeholders of a hidden test set."
             )
         tagged[model.name] = sentences
-    return tagged, notes
+    return tagged, list(dict.fromkeys(notes))
 
 
 def _problem(config: Config, tagged: list[Sentences]) -> Problem:

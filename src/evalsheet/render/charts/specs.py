@@ -55,14 +55,13 @@ def _precision_recall(run: Lookup) -> Iterator[tuple[str, Chart]]:
 def _steps_chart(run: Lookup, curves: dict[str, Curve], title: str, which: str) -> Chart:
     series = [
         Series(
-            name,
-            [0, *curve.recall],
+            name if curve.recall else f"{name} (nothing found)",
+            [0, *curve.recall] if curve.recall else [],
             curve.precision[:1] + curve.precision,
             "steps",
             _point(run, curve, "recall", "precision"),
         )
         for name, curve in curves.items()
-        if curve.recall
     ]
     beta = run.results.beta or 1
     guides = [_contour(score, beta) for score in ISO_SCORES]
@@ -113,7 +112,7 @@ def _by_threshold(run: Lookup) -> Iterator[tuple[str, Chart]]:
         return
     cuts = [row.value for row in results.thresholds if row.model == curve.model]
     low, high = min(curve.threshold + cuts), max(curve.threshold + cuts)
-    span = (0, 1) if low >= 0 and high <= 1 else (low, high)
+    span = (0, 1) if run.subject.histogram and low >= 0 and high <= 1 else (low, high)
     in_use = " The upright line is the threshold in use." if cuts else ""
     warning = " These are test rows: a threshold picked here would flatter the model."
 

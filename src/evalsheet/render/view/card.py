@@ -64,7 +64,9 @@ def card_sections(run: Lookup, summary: Summary) -> list[CardSection]:
         ),
         CardSection(
             "Evaluation Data",
-            prose(dataset="Data set", evaluation_data="Description") | {"Size": summary.size},
+            prose(dataset="Data set", evaluation_data="Description")
+            | {"Size": summary.size}
+            | ({"Notes": "\n".join(results.notes)} if results.notes else {}),
             ["accounts"],
         ),
         CardSection("Training Data", prose(training_data="Description")),

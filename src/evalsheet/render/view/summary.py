@@ -18,6 +18,7 @@ _SOURCES = {
 }
 _LEADS = {
     "macro": "On average over the classes, of",
+    "micro": "With all classes together, of",
     "weighted": "With the classes weighted by size, of",
 }
 
@@ -164,8 +165,11 @@ def _size(run: Lookup) -> str:
 
 def _plain(run: Lookup) -> str:
     results = run.results
-    # A samples average credits rows with nothing to find, so it is no count of labels.
-    average: Average | None = "micro" if results.averaging == "samples" else None
+    # An average that stands a 0 or a 1 in for an undefined share is no count of cases.
+    is_filled = results.averaging == "samples" or any(
+        (row.tp + row.fn > 0) != (row.tp + row.fp > 0) for row in run.subject.counts
+    )
+    average: Average | None = "micro" if is_filled and results.averaging != "binary" else None
     found, flagged = (run.metric(name, average=average) for name in ("recall", "precision"))
     recall, precision = (row and row.value for row in (found, flagged))
     real = {"spans": "spans", "detection": "objects", "multilabel": "labels"}.get(results.task)

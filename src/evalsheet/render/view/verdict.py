@@ -44,7 +44,7 @@ def _details(results: Results, own: list[Finding]) -> Iterator[str]:
     ran = sum(finding.status != "not_checked" for finding in own)
     yield f"{ran} of {len(own)} checks could run."
     for account in results.models[0].accounts:
-        if account.dropped:
+        if account.dropped and results.task != "detection":  # there, the cap is part of the metric
             yield f"{account.dropped:,} of {account.read:,} {account.split} rows were dropped."
     if waived := sum(finding.status == "waived" for finding in own):
         yield f"The config waives {counted(waived, 'finding')}."
