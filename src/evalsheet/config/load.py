@@ -75,17 +75,20 @@ def _complete(config: Config) -> None:
     if config.baseline not in (None, *names):
         message = f"`baseline` names no model. {suggestion(config.baseline or '', names)}"
         raise config.error(message, "baseline")
-    if config.tuning.objective == "cost" and config.costs is None:
-        raise config.error("`objective: cost` needs `costs`.", "tuning", "objective")
-    is_cut = any(model.threshold is not None for model in config.predictions)
-    asked = config.tuning.model_fields_set - {"split"}
-    if config.task != "multilabel":
-        asked.discard("per_label")  # refused later, as a key of another task
-    if asked and not is_cut:
-        raise config.error("`tuning` does nothing without `threshold: tune`.", "tuning")
+    _check_tuning(config)
     for column in config.slice_edges:
         if not any(column in slicing for slicing in config.slices):
             raise config.error(f"{quoted(column)} is not in `slices`.", "slice_edges", column)
+
+
+def _check_tuning(config: Config) -> None:
+    if config.tuning.objective == "cost" and config.costs is None:
+        raise config.error("`objective: cost` needs `costs`.", "tuning", "objective")
+    asked = config.tuning.model_fields_set - {"split"}
+    if config.task != "multilabel":
+        asked.discard("per_label")  # refused later, as a key of another task
+    if asked and all(model.threshold is None for model in config.predictions):
+        raise config.error("`tuning` does nothing without `threshold: tune`.", "tuning")
 
 
 def _default_names(models: list[Model]) -> list[str]:

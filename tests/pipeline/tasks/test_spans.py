@@ -276,5 +276,6 @@ def test_bad_input_is_refused(run, config, files, message):
 
 
 def test_the_column_that_was_taken_from_several_is_named(run):
-    result = run(f"{NER}\ntruth: gold.txt", {"test.txt": "a O B-A\n", "gold.txt": "a B-A\n"})
+    config = "{domain: ner, predictions: test.txt, truth: gold.txt}"
+    result = run(config, {"test.txt": "a O B-A\n", "gold.txt": "a B-A\n"})
     assert "the last of 3 columns was read as the prediction" in result.notes[0]
