@@ -86,7 +86,7 @@ def print_race(title, usages):
 def parse_options():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--inputs", nargs="+", choices=INPUTS, default=list(INPUTS))
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument(
         "--peers-python", default=sys.executable, help="an interpreter with Evidently or skore"
     )

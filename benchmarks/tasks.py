@@ -70,7 +70,7 @@ def race(task, out):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tasks", nargs="+", choices=TASKS, default=list(TASKS))
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=5)
     options, missed = parser.parse_args(), []
     timing.compile_bytecode()
     print(timing.machine())

@@ -26,7 +26,7 @@ from evalsheet.wording import counted, listing, quoted
 MOST_CLASSES = 25_000
 MOST_SLICES = 10_000
 CHUNK_ROWS = 400_000
-CHUNK_CELLS = 4_000_000
+CHUNK_CELLS = 2_000_000
 PLACES_SHOWN = 3
 _LABELS = ("truth", "prediction")
 

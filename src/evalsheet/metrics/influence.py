@@ -55,8 +55,7 @@ class ClassInfluence:
     @classmethod
     def of(cls, outcomes: Outcomes, gradient: Array) -> "ClassInfluence":
         """`gradient` has a line for each of TP, FP, FN and TN, and a column per class."""
-        beyond = (gradient[:TN] - gradient[TN]).take(outcomes.label, axis=1)
-        extra = np.einsum("ij,ij->j", beyond, outcomes.amounts)
+        extra = outcomes.valued(gradient[:TN] - gradient[TN])
         return cls(outcomes, gradient[TN], outcomes.unit, outcomes.label, extra)
 
     @property

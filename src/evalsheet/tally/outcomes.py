@@ -93,6 +93,20 @@ class Outcomes:
             return float(ratio(self.units.square.sum(), self.units.weight.sum(), 1))
         return float(self.size.sum() / sum(cell[0] for cell in self.rows))
 
+    def valued(self, worth: Array) -> Array:
+        """Each entry's total, given what a TP, an FP and an FN of each class is worth."""
+        if self._single_cells is not None:
+            return worth.take(self._single_cells)
+        return np.einsum("ij,ij->j", worth.take(self.label, axis=1), self.amounts)
+
+    @cached_property
+    def _single_cells(self) -> Array | None:
+        """Where each entry is one event, as for rows of labels: its place in a table of worth."""
+        tp, fp, fn = self.amounts
+        if self.units.group is not None or not np.all(tp + fp + fn == 1):
+            return None
+        return (FP * fp + FN * fn).astype(np.intp) * self.classes + self.label
+
     def by_class(self, per_entry: Array) -> Array:
         return np.bincount(self.label, per_entry, self.classes)
 
