@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -151,3 +152,13 @@ def test_renaming_the_classes_changes_nothing():
 def test_a_rerun_gives_the_same_bits():
     one, other = (evaluate(binary_frame(), {"group": "patient"}).metrics for _ in range(2))
     assert one == other
+
+
+def test_equal_losses_have_no_variance_at_any_scale_of_weights():
+    ends = [
+        evalsheet.evaluate_arrays([0], y_score=[0.3], sample_weight=[3 / 7 * scale])
+        .metric("log_loss")
+        .low
+        for scale in (1, 1000.1, 17, 0.3)
+    ]
+    assert ends == pytest.approx([ends[0]] * 4)

@@ -80,7 +80,9 @@ def _loss_if_wrong(summary: Summary) -> float:
 
 def _of_sums(name: str, sums: Moments) -> Measure:
     mean = sums.wx / sums.w
-    variance = max(sums.wwxx - 2 * mean * sums.wwx + mean**2 * sums.ww, 0) / sums.w**2
+    squares = sums.wwxx - 2 * mean * sums.wwx + mean**2 * sums.ww
+    # Where all rows lose the same, the subtraction leaves only its own rounding.
+    variance = squares / sums.w**2 if squares > 1e-12 * sums.wwxx else 0.0
     spread = Spread(one(variance), one(0))
     return Measure(name, None, one(mean), spread, one(sums.w**2 / sums.ww), one(0))
 
