@@ -17,6 +17,16 @@ Format = Literal["html", "json", "pdf", "csv", "markdown", "junit", "card", "aud
 Slice = dict[str, str]
 
 
+def nearest_averages(averaging: Average) -> tuple[Average | None, ...]:
+    """Where to look for a metric, in order. Gates and documents must find the same figure."""
+    return averaging, None, "binary", "macro"
+
+
+def item_noun(task: Task) -> str:
+    """What the counts of a class are counts of."""
+    return {"spans": "span", "detection": "object"}.get(task, "row")
+
+
 @dataclass(slots=True)
 class Estimate:
     """One metric with its interval. An undefined value is null, with a reason."""

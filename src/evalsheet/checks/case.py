@@ -11,7 +11,7 @@ from evalsheet.inputs.rows import Problem
 from evalsheet.metrics.catalogue import metric_title
 from evalsheet.metrics.measure import Settings
 from evalsheet.metrics.scorecard import Scorecard
-from evalsheet.results import Comparison, Difference, Estimate, Slice, Source, Trivial
+from evalsheet.results import Comparison, Difference, Estimate, Slice, Source, Trivial, item_noun
 from evalsheet.tally.summary import Summary
 from evalsheet.wording import quoted
 
@@ -99,7 +99,7 @@ class Case:
     @property
     def instance(self) -> str:
         """What a class's size counts."""
-        return {"spans": "span", "detection": "object"}.get(self.problem.task, "row")
+        return item_noun(self.problem.task)
 
     @property
     def by_weight(self) -> str:

@@ -20,15 +20,16 @@ def run_report(
 ) -> bool:
     """Whether the run passed. `keys` override the config's."""
     with ExitStack() as stack:
+        wanted = chosen_formats(formats)
+        has_charts = not {"html", "pdf", "card", "audit"}.isdisjoint(wanted)
         # First, so that matplotlib loads on another core while the rest is imported and run.
-        has_charts = not {"html", "pdf", "card", "audit"}.isdisjoint(chosen_formats(formats))
         studio = stack.enter_context(second_process()) if has_charts else draw_here
         note = stack.enter_context(progress())
         from evalsheet.config import load_config
         from evalsheet.pipeline import run_pipeline
         from evalsheet.render.folder import write_documents
 
-        given = keys | {"formats": chosen_formats(formats) if formats else None}
+        given = keys | {"formats": wanted if formats else None}
         config = load_config(source, None, **{k: v for k, v in given.items() if v is not None})
         client = None
         if scheduler is not None:

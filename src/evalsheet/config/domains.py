@@ -4,7 +4,7 @@ from pydantic import ValidationError
 
 from evalsheet.about import CONFIGS
 from evalsheet.config.schema import Config, Domain
-from evalsheet.config.yaml_text import read_yaml
+from evalsheet.config.yaml_text import YAML_SUFFIXES, read_yaml
 from evalsheet.wording import quoted, suggestion
 
 
@@ -17,7 +17,7 @@ def look_up_domain(config: Config) -> Domain:
     domain = config.domain
     if isinstance(domain, Domain):
         return domain
-    if domain.endswith((".yaml", ".yml")):
+    if domain.endswith(YAML_SUFFIXES):
         try:
             return Domain.model_validate(read_yaml(config.folder / domain)[0])
         except ValidationError:

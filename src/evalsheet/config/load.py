@@ -11,11 +11,9 @@ from pydantic import ValidationError
 from evalsheet.config.complaints import complaint
 from evalsheet.config.domains import look_up_domain
 from evalsheet.config.schema import Columns, Config, Model, config_error
-from evalsheet.config.yaml_text import KeyPath, read_yaml
+from evalsheet.config.yaml_text import YAML_SUFFIXES, KeyPath, read_yaml
 from evalsheet.errors import EvalsheetError
 from evalsheet.wording import quoted, suggestion
-
-YAML_SUFFIXES = (".yaml", ".yml")
 
 
 def load_config(

@@ -15,6 +15,7 @@ MOST_BYTES = 4_000_000
 MOST_VALUES = 200_000
 MOST_DEPTH = 20
 
+YAML_SUFFIXES = (".yaml", ".yml")
 KeyPath = tuple[str | int, ...]
 _NULLS = ("", "~", "null", "Null", "NULL")
 

@@ -13,7 +13,7 @@ from evalsheet.metrics.from_means import loss_measures, sample_measures
 from evalsheet.metrics.from_rankings import RankingMetrics
 from evalsheet.metrics.intervals import interval, z_value
 from evalsheet.metrics.measure import Kind, Measure, Settings, Wanted, everything
-from evalsheet.results import Average, Estimate, Slice
+from evalsheet.results import Average, Estimate, Slice, nearest_averages
 from evalsheet.tally.summary import Summary
 
 
@@ -82,6 +82,5 @@ class Scorecard:
 
     def main(self, metric: str) -> Estimate | None:
         """The metric under the headline's averaging, or as near to that as it comes."""
-        averaging = self.summary.recipe.problem.averaging
-        kinds: tuple[Average | None, ...] = (averaging, None, "binary", "macro")
+        kinds = nearest_averages(self.summary.recipe.problem.averaging)
         return next(filter(None, (self.find(metric, kind) for kind in kinds)), None)

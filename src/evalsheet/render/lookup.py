@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from evalsheet.results import Average, Difference, Estimate, Results, Slice
+from evalsheet.results import Average, Difference, Estimate, Results, Slice, nearest_averages
 
 _Key = tuple[str, str | None, tuple[tuple[str, str], ...]]
 _Kind = tuple[str, Average | None]
@@ -34,7 +34,7 @@ class Lookup:
     ) -> Estimate | None:
         rows = self._metrics.get(_key(model or self.subject.name, label, slice), {})
         usual = self.results.averaging or "micro"  # detection's headline is no such average
-        kinds: list[Average | None] = [average] if average else [usual, None, "binary", "macro"]
+        kinds = (average,) if average else nearest_averages(usual)
         return next((rows[name, kind] for kind in kinds if (name, kind) in rows), None)
 
     def difference(

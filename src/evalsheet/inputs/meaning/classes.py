@@ -98,9 +98,7 @@ def _add_found(
     real = [label for label in spelt if not is_missing_word(label)]
     if not all(map(is_number, real)) or not real:
         # Among words, None or NA can be a class, if the model uses it as well.
-        used = {caseless(spelling) for spelling in predicted if not is_rule(spelling.strip())} - {
-            ""
-        }
+        used = {label for label in map(caseless, predicted) if label and not is_rule(label)}
         words = [label for label in spelt if is_missing_word(label) and label.casefold() in used]
         if words:
             book.notes.append(

@@ -208,7 +208,7 @@ def _positive(config: Config, book: Codebook, place: str) -> int | None:
 
 
 def _is_negative(label: str) -> bool:
-    return any(canonical(label).casefold() == negative for negative, _ in CONVENTIONS)
+    return any(caseless(label) == negative for negative, _ in CONVENTIONS)
 
 
 def _complete_pair(config: Config, book: Codebook, pair: tuple[str, str] | None) -> None:

@@ -90,18 +90,22 @@ def _from_conll(config: Config, source: Source, roles: tuple[str, ...]) -> Sente
 
     # Tokens serve only to compare a file of predicted tags with a file of true ones.
     has_tokens = len(roles) == 1 and conll.width > 1
-    read = "two columns were read as the true and the predicted tag"
-    if len(roles) == 1:
-        read = f"of {conll.width} columns was read as the {roles[0]}"
+    notes: tuple[str, ...] = ()
+    if len(roles) == 2:
+        notes = (
+            f"In {source.name}, the last two columns were read as the true and the predicted tag.",
+        )
+    elif conll.width > 2:
+        notes = (
+            f"In {source.name}, the last of {conll.width} columns was read as the {roles[0]}.",
+        )
     return Sentences(
         source.name,
         conll.lengths,
         {role: read_tags(conll.column(at), place) for at, role in enumerate(roles, -len(roles))},
         lambda sentence: place(conll.lengths[:sentence].sum()),
         conll.column(0) if has_tokens else None,
-        notes=(f"In {source.name}, the last {read}.",)
-        if conll.width > 2 or len(roles) == 2
-        else (),
+        notes=notes,
     )
 
 

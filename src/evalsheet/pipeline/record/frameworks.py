@@ -7,7 +7,7 @@ from pydantic import Field, ValidationError
 from evalsheet.about import CONFIGS
 from evalsheet.config import Config
 from evalsheet.config.schema import Section, config_error
-from evalsheet.config.yaml_text import read_yaml
+from evalsheet.config.yaml_text import YAML_SUFFIXES, read_yaml
 from evalsheet.pipeline.record.evidence import NEEDS
 from evalsheet.results import Clause, Framework, Results
 from evalsheet.wording import quoted, suggestion
@@ -31,7 +31,7 @@ def built_in_frameworks() -> dict[str, Path]:
 
 
 def is_framework_file(entry: str) -> bool:
-    return entry.lower().endswith((".yaml", ".yml"))
+    return entry.lower().endswith(YAML_SUFFIXES)
 
 
 def load_frameworks(config: Config) -> list[FrameworkText]:

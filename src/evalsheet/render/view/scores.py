@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import get_args
 
 from evalsheet.render.lookup import Lookup
-from evalsheet.render.view.summary import item_noun
 from evalsheet.render.view.table import (
     MOST_ROWS,
     Cell,
@@ -16,7 +15,7 @@ from evalsheet.render.view.table import (
     lowest_first,
     name,
 )
-from evalsheet.results import Average
+from evalsheet.results import Average, item_noun
 from evalsheet.wording import amount, percent, plural, quoted
 
 _AVERAGES: dict[Average, str] = {
@@ -63,7 +62,7 @@ def classes(run: Lookup) -> Iterator[Table]:
     titles = [run.title(metric).replace("mAP", "AP") for metric in metrics]  # one class has no mean
     yield Table(
         f"Each class's results, with {percent(results.confidence)} intervals",
-        ["Class", plural(item_noun(results)).capitalize(), *titles],
+        ["Class", plural(item_noun(results.task)).capitalize(), *titles],
         rows,
         note,
         [at for at, row in enumerate(shown) if row.label == results.positive],

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from evalsheet.render.lookup import Lookup
 from evalsheet.render.view.table import Cell, difference, estimate
 from evalsheet.render.view.verdict import Verdict, verdict_of
-from evalsheet.results import Average, Finding, Results
+from evalsheet.results import Average, Finding, item_noun
 from evalsheet.wording import counted, figure, percent, quoted
 
 SEVERITIES = ("error", "warning", "note")
@@ -149,17 +149,12 @@ def threshold_text(value: float) -> str:
     return repr(value) if abs(float(short)) == 1 else f"≈{short}"
 
 
-def item_noun(results: Results) -> str:
-    """What the counts of a class are counts of."""
-    return {"spans": "span", "detection": "object"}.get(results.task, "row")
-
-
 def _size(run: Lookup) -> str:
     results, rows = run.results, sum(counts.rows for counts in run.subject.counts)
     if results.task == "multilabel":
         rows = run.subject.accounts[0].used
     classes = counted(len(results.classes), "label" if results.task == "multilabel" else "class")
-    noun = f"{'weighted ' if results.weighted else ''}test {item_noun(results)}"
+    noun = f"{'weighted ' if results.weighted else ''}test {item_noun(results.task)}"
     return f"{counted(rows, noun)}, {classes}"
 
 
